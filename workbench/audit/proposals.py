@@ -10,8 +10,6 @@ from workbench.audit.numbers import arithmetic
 from workbench.audit.numbers.arithmetic import ONE, ZERO, Number
 from workbench.audit.numbers.effort import Unsure
 from workbench.syntax import terms as t
-from workbench.syntax.joint.claims import formulas_of
-from workbench.syntax.joint.model import JointStatement
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Domain, Spec
 from workbench.syntax.statements import Statement
@@ -27,9 +25,7 @@ def terms_of(statement: Statement) -> Iterator[Term]:
     """All the formulas in a statement."""
     yield from statement.model.terms()
     yield from (variable.merge for variable in statement.model.variables)
-    yield from (statement.update or {}).values()
-    if isinstance(statement, JointStatement) and statement.says:
-        yield from formulas_of(statement.says).values()
+    yield from statement.claimed_formulas()
     if statement.pullback:
         yield from filter(None, (statement.pullback.of, *statement.pullback.values.values(), *statement.pullback.ends))
     for arrow in statement.diagram.maps if statement.diagram else ():

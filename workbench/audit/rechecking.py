@@ -4,20 +4,22 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
+from typing import TYPE_CHECKING, cast
 
 from workbench.audit import proposals, witness_points
 from workbench.audit.claims.choosing import Test, chosen_test, with_own_variables
-from workbench.audit.joint.plans import recheck_joint
 from workbench.audit.numbers.effort import Effort
 from workbench.audit.opinions import Objection, Opinion
 from workbench.audit.second_look import judge_witness, look
 from workbench.audit.spaces.combinatorics import below
 from workbench.audit.trials import Trial
 from workbench.syntax.arrays import has_arrays
-from workbench.syntax.joint.model import JointStatement
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import Finding, Statement, UpToSize, Witness
+
+if TYPE_CHECKING:
+    from workbench.syntax.joint.model import JointStatement
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,10 @@ _THOROUGH = _Budget(rounds=60, usual=5_000_000, trial=2_000_000, hard=20_000_000
 
 def recheck(statement: Statement, finding: Finding, thorough: bool = False) -> Opinion:
     """The same arguments always give the same opinion."""
-    if isinstance(statement, JointStatement):
-        return recheck_joint(statement, finding, thorough)
+    if statement.model.is_joint:
+        from workbench.audit.joint.plans import recheck_joint
+
+        return recheck_joint(cast("JointStatement", statement), finding, thorough)
     test, budget = chosen_test(statement), _THOROUGH if thorough else _DEFAULT
     if test is None:
         return Opinion(reason=f"the second checker has no test of {statement.claim}")

@@ -12,7 +12,6 @@ from workbench.cli.notices import BAD_USAGE
 from workbench.cli.parallel import each_file
 from workbench.files import write_text
 from workbench.kernel.certificates import FORMAT, certify
-from workbench.report.summary import summary
 from workbench.report.terminal import report_text
 from workbench.syntax.errors import ModelError
 from workbench.theory.checking import check, check_only
@@ -40,7 +39,11 @@ def _check_file(arguments: Namespace, path: Path) -> tuple[int, Any]:
         _write_certificates(report, arguments.certificates, whole=not arguments.only)
     if arguments.explain:
         return report.exit_status, _explanation(report, arguments.explain, arguments.scripts)
-    return report.exit_status, summary(report) if arguments.json else report_text(report, arguments.scripts)
+    if arguments.json:
+        from workbench.report.summary import summary
+
+        return report.exit_status, summary(report)
+    return report.exit_status, report_text(report, arguments.scripts)
 
 
 def _explanation(report: Report, claim: str, scripts: bool) -> str:

@@ -86,7 +86,7 @@ def run(spec: Spec, claim: str, rule: AnyRule, steps: Sequence[StoredStep]) -> T
 
 
 def _validate(spec: Spec) -> None:
-    if type(spec) is Spec:
+    if not spec.is_joint:
         return validate(spec)
     from workbench.syntax.joint.well_formed import validate_joint
 

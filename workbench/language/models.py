@@ -47,7 +47,7 @@ class Checkable(Displayed):
 
     @property
     def is_joint(self) -> bool:
-        return type(self.spec) is not Spec
+        return self.spec.is_joint
 
 
 class Family(Checkable):

@@ -21,6 +21,7 @@ from workbench.prover import refuting
 from workbench.prover.advisor import Search
 from workbench.prover.attempts import FAILURES, Outcome, as_unable, attempt, reporting_faults, safely
 from workbench.prover.budgets import Budget
+from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.chains import backward_messages, telescoping_updates
 from workbench.prover.constants import constants, step_factor
 from workbench.prover.convexity import jensen_hints
@@ -202,6 +203,10 @@ class Prover:
             return law.density
         found = self.with_constant(role)
         return t.div(law.density, found.statement.constant) if found and found.statement.constant else None
+
+    def with_canonical_prior(self, density: Term) -> Spec:
+        """The model with its canonical prior. `density` is the likelihood's, with its constant."""
+        return with_canonical_prior(self.spec, density)
 
     def likelihood_mass(self) -> MassRule | None:
         """The rule on plain coordinates that gives the likelihood its constant, if it was given none."""

@@ -2,7 +2,6 @@
 
 from workbench.report.document import Inline, Paragraph, Reference, Verdict, joined, say
 from workbench.report.meanings import LIMITATIONS, ROLES, SUBSPACES, denial, in_a_sentence, statement
-from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.kinds import system_of
 from workbench.theory.obligations import Obligation, Report
 from workbench.theory.wording import counted
@@ -79,7 +78,7 @@ def answer(report: Report) -> list[Paragraph]:
     def found(obligations: list[Obligation]) -> list[Inline]:
         return joined([[Reference(o.id, words=in_a_sentence(heading(report, o)))] for o in obligations], "; ")
 
-    has_sizes = system_of(report.spec).indexed or isinstance(report.spec, JointSpec)
+    has_sizes = system_of(report.spec).indexed or report.spec.is_joint
     scope = " at every index" if report.spec.listing else " for every size" * has_sizes
     unexpected = [o for o in report if o.verdict == "proved" and report.surprises(o)]
     lists = {

@@ -8,7 +8,6 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.meanings import statement as in_words
 from workbench.rules.limits.masking import masked
-from workbench.rules.systems.grams import with_any_matrices
 from workbench.rules.systems.levels import Level, indices
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import form_of, formula_of, index_name, system_of
@@ -27,7 +26,7 @@ _SUBSPACES = {
 
 def statement_lines(statement: Statement, finding: Finding) -> Iterator[str]:
     """The claim, the model, and whatever else the claim names."""
-    if type(statement) is not Statement:
+    if statement.model.is_joint:
         from workbench.report.joint.spelled_out import joint_statement_lines
 
         yield from joint_statement_lines(cast("Any", statement), finding)
@@ -102,6 +101,8 @@ def _updated_model(statement: Statement) -> Spec:
     """The model in whose variables the statement's update is written."""
     spec = statement.model
     if statement.claim == "update.any_covariance":
+        from workbench.rules.systems.grams import with_any_matrices
+
         return with_any_matrices(spec, "update").spec
     return masked(spec, t.ONE, statement.mask) if statement.mask and not spec.in_order([statement.mask]) else spec
 

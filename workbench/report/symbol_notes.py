@@ -10,7 +10,6 @@ from workbench.report.formulas.system_nodes import NOTES
 from workbench.report.technical_words import MEANINGS, meanings_in
 from workbench.syntax import terms as t
 from workbench.syntax.arrays import dimensions
-from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.kinds import form_of, formula_of, system_of
 from workbench.syntax.spec import Spec
 
@@ -52,7 +51,7 @@ _SIGNS: dict[Display, list[d.Inline]] = {
 
 def glossary(spec: Spec, variables: bool = True) -> Glossary:
     """The letters that reports choose, the special functions and, with `variables`, the model's own names."""
-    if isinstance(spec, JointSpec):  # its appendix chooses its own letters, and explains them
+    if spec.is_joint:  # its appendix chooses its own letters, and explains them
         return _SIGNS
     show, system = Notation(spec), system_of(spec)
     index, things = show.indices[0], system.coordinates or "coordinates"

@@ -1,6 +1,7 @@
 """Reports and derivations as text for a terminal: the answer first, then the claims, then each one that failed."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from workbench.report.document import Block, Code, Formula, Inline, Paragraph, Reference, Table, say, series
 from workbench.report.formulas.breaking import width
@@ -8,7 +9,6 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.grounds import second_check
 from workbench.report.meanings import in_a_sentence
 from workbench.report.phrases import as_sentence, worded
-from workbench.report.refutations import counterexample, meaning, repair
 from workbench.report.results import derived
 from workbench.report.standing import (
     answer,
@@ -23,12 +23,13 @@ from workbench.report.standing import (
 )
 from workbench.report.stating import printable
 from workbench.report.symbol_notes import explained, glossary
-from workbench.report.witnesses.script import script
 from workbench.report.writers.plain import plain
 from workbench.syntax.spec import Spec
 from workbench.theory.derivation import Derivation
-from workbench.theory.joint.derived_steps import JointDerivation
 from workbench.theory.obligations import Obligation, Report
+
+if TYPE_CHECKING:
+    from workbench.theory.joint.derived_steps import JointDerivation
 
 LONGEST_LEFT = 400  # the width up to which what an unfinished proof left is printed
 _MAIN_CONCLUSIONS = ("limit.exists", "limit.sufficient", "limit.conjugate", "pullback.concentrates")
@@ -55,8 +56,8 @@ def claim_text(report: Report, obligation: Obligation) -> str:
     return "" if is_inherited(obligation) else _details(report, obligation, False, _Text(report.spec))
 
 
-def derivation_text(derivation: Derivation | JointDerivation) -> str:
-    if isinstance(derivation, JointDerivation):
+def derivation_text(derivation: "Derivation | JointDerivation") -> str:
+    if not isinstance(derivation, Derivation):
         from workbench.report.joint.appendix import sections
 
         return f"{_heading(derivation.name, derivation.title)}\n\n{plain(sections(derivation))}"
@@ -128,6 +129,14 @@ def _details(report: Report, obligation: Obligation, scripts: bool, text: _Text)
     if obligation.verdict == "proved":  # some claims state a formula that was found
         has_formula = obligation.id.startswith(("family.", "likelihood.", "prior.", "update.")) and obligation.reason
         return text([as_sentence(obligation.reason, spec)]) if has_formula else ""
+    return _not_proved(report, obligation, scripts, text)
+
+
+def _not_proved(report: Report, obligation: Obligation, scripts: bool, text: _Text) -> str:
+    from workbench.report.refutations import counterexample, meaning, repair
+    from workbench.report.witnesses.script import script
+
+    spec = report.spec
     opening = say("{} ({} is {}).", _title(report, obligation), Reference(obligation.id), obligation.verdict)
     blocks = [*counterexample(spec, obligation), *_left_over(spec, obligation), *meaning(report, obligation)]
     blocks += [block for remedy in obligation.remedies for block in repair(obligation, remedy)]

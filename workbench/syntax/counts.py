@@ -10,6 +10,8 @@ from workbench.syntax import terms as t
 from workbench.syntax.spec import Law, Spec, Variable
 from workbench.syntax.terms import Term
 
+SEEN = t.sym("k")  # the number of observations that have counted an atom
+
 
 def count_of(spec: Spec) -> Variable:
     return spec[spec.laws["likelihood"].drawn[0]]

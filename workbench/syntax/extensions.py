@@ -274,3 +274,15 @@ def _within_a_set(spec: Spec, term: Term, count: int) -> Term:
     if t.tag(term) in ("sets", "i", *t.BINDERS):
         raise ModelError("a sum or product over sets of vertices may not contain another, or the index i")
     return t.rebuild(term, lambda child: _within_a_set(spec, child, count))
+
+
+def item_counts(count: Term) -> list[Term]:
+    """The spellings of the condition that the blocks hold as many items as there are coordinates."""
+    totals = [t.fold("sum", body) for body in (t.mul(count, t.INDEX), t.mul(t.INDEX, count))]
+    return [test for total in totals for test in (t.eq(total, t.SIZE), t.eq(t.SIZE, total))]
+
+
+def has_multiplicities(spec: Spec) -> bool:
+    """Whether a law is of the numbers of blocks of each size, as Ewens's formula is."""
+    tests = {test for law in spec.laws.values() for test in item_counts(t.at(law.drawn[0]))}
+    return spec.system == "Prefixes" and any(not tests.isdisjoint(t.walk(law.density)) for law in spec.laws.values())

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from workbench.syntax import terms as t
 from workbench.syntax.terms import INDEX, ONE, ZERO, Term, from_json, names, offset, sym, walk
@@ -107,6 +107,7 @@ class Spec:
     update: dict[str, Term] | None = field(default=None, hash=False)
     fixed: tuple[str, ...] = ()  # declared known, where the prior is to be derived
     listing: Listing | None = None
+    is_joint: ClassVar[bool] = False
 
     @cached_property
     def _by_name(self) -> dict[str, Variable]:

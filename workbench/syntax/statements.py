@@ -118,6 +118,10 @@ class Statement:
         own = (each.name for each in fields(self) if each.default is None)
         return {name: to_json(getattr(self, name)) for name in own if getattr(self, name) is not None}
 
+    def claimed_formulas(self) -> list[Term]:
+        """Those that it puts forward about the model's variables."""
+        return list((self.update or {}).values())
+
     @property
     def taken_as_shared(self) -> tuple[str, ...]:
         """The known scalars that a predictive rule takes to be the same for all observations."""

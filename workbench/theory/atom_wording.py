@@ -5,9 +5,8 @@ from functools import partial
 
 from workbench.algebra.collecting import tidy
 from workbench.kernel.claims.updates import kernel_of
-from workbench.rules.systems.thinning import SEEN
 from workbench.syntax import terms as t
-from workbench.syntax.counts import at_risk, count_of
+from workbench.syntax.counts import SEEN, at_risk, count_of
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import Component, Prediction
 from workbench.theory.prose import Prose, math, prose, separated

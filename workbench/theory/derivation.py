@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from workbench.display import Displayed
 from workbench.kernel.claims.updates import observed_by
 from workbench.language.models import Checkable
-from workbench.prover.arrays.array_reading import free_view, multiplied_out
 from workbench.prover.attempts import Outcome
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.choice import prover_for
@@ -80,6 +79,8 @@ def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> "Derivati
 def _plain_rules(spec: Spec, update: dict[str, Term]) -> list[Term]:
     """The rules, with sums of the data alone. An update with arrays is derived with sums of residuals."""
     if has_arrays(spec):
+        from workbench.prover.arrays.array_reading import free_view, multiplied_out
+
         return multiplied_out(free_view(spec, observed_by(spec, update)), update)
     return list(update.values())
 

@@ -12,24 +12,29 @@ from workbench.display import Displayed
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.theorems import Theorem
 from workbench.prover.attempts import Outcome
-from workbench.syntax.amendments import Amendment
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import UpToSize
 from workbench.syntax.terms import Term
 from workbench.theory.drawings import Drawing
 from workbench.theory.prose import Cause, Prose
 from workbench.theory.reasons import why_undecided
-from workbench.theory.wording import amendment_text, finding
+from workbench.theory.wording import finding
 
 if TYPE_CHECKING:
     import networkx
 
+    from workbench.syntax.amendments import Amendment
+
 Basis = Literal["computed", "computed with a cited step", "cited"]
 
 
-@lru_cache(maxsize=64)
 def second_opinion(theorem: Theorem, thorough: bool = False) -> Opinion:
     """What the second checker says of a theorem's statement. It sees nothing of the proof."""
+    return _opinion(theorem, thorough)
+
+
+@lru_cache(maxsize=64)
+def _opinion(theorem: Theorem, thorough: bool) -> Opinion:
     return recheck(theorem.statement, theorem.finding, thorough)
 
 
@@ -43,7 +48,7 @@ class Remedy:
     """An amendment of `model` under which a refuted claim is true. `theorem` proves it of the amended model."""
 
     model: Spec = field(repr=False)
-    amendment: Amendment
+    amendment: "Amendment"
     theorem: Theorem = field(repr=False)
 
     def __post_init__(self) -> None:
@@ -52,6 +57,8 @@ class Remedy:
 
     @property
     def text(self) -> str:
+        from workbench.theory.remedy_wording import amendment_text
+
         return amendment_text(self.amendment, self.theorem.statement)
 
 

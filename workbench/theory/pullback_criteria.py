@@ -19,11 +19,9 @@ from workbench.rules.limits.members import Gaussian, Independent, Member, Outsid
 from workbench.rules.limits.sequences import SeriesConverge, SeriesDiverges, SeriesTest
 from workbench.syntax import statements
 from workbench.syntax import terms as t
-from workbench.syntax.amendments import Narrowed
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
-from workbench.theory.diagnosis import amended
 from workbench.theory.obligations import Obligation, Remedy
 from workbench.theory.recognising import dirichlet, gaussian
 from workbench.theory.searching import TRIALS, search
@@ -147,6 +145,9 @@ class Criterion:
 
     def _remedies(self, roots: Roots) -> Iterator[Remedy]:
         """The side of a threshold on which the criterion holds."""
+        from workbench.syntax.amendments import Narrowed
+        from workbench.theory.diagnosis import amended
+
         for name, root in ((t.name_of(term), root) for term, root in roots.items() if t.names(term)):
             for amendment in (Narrowed(name, "low", root), Narrowed(name, "high", root)):
                 spec = amended(self.spec, amendment)

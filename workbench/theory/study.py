@@ -9,10 +9,9 @@ from workbench.language.loading import load
 from workbench.language.models import Checkable
 from workbench.prover.attempts import FAILURES, Outcome, as_unable, reporting_faults
 from workbench.prover.search import SECONDS, Prover
-from workbench.prover.systems.choice import prover_for, with_derived_prior
+from workbench.prover.systems.choice import prover_for
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import Claim, claims_of
-from workbench.theory.diagnosis import remedies
 from workbench.theory.obligations import Obligation, is_picked
 from workbench.theory.prose import Cause, Prose
 from workbench.theory.reasons import why_undecided
@@ -50,6 +49,8 @@ class Study:
             return Obligation.of(claim.id, outcome)
         if claim.id in _OF_A_GUESS and "prior" not in self.model.spec.laws:
             return Obligation(claim.id, "unknown", "the derived prior fails this, which says nothing of the model")
+        from workbench.theory.diagnosis import remedies
+
         return Obligation.of(claim.id, outcome, remedies(self.prover, claim.id) if claim.of_the_laws else ())
 
 
@@ -80,7 +81,7 @@ def _begin(model: Checkable, seconds: float) -> Study:
         if density is None:
             raise Unable("the likelihood's normalising constant has no closed form")
         with time_limit(2 * seconds), reporting_faults():
-            return Study(model, prover_for(with_derived_prior(prover, density), seconds))
+            return Study(model, prover_for(prover.with_canonical_prior(density), seconds))
         raise Unable("the search failed")
     except OutOfTime:
         return Study(model, prover, "no canonical prior was derived: the search took too long")

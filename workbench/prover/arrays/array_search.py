@@ -21,6 +21,7 @@ from workbench.rules.arrays.matrix_integrals import integrated
 from workbench.rules.arrays.thin_models import FailsWhenThin, Thin
 from workbench.syntax import terms as t
 from workbench.syntax.arrays import UNIT, dimensions
+from workbench.syntax.spec import Spec
 from workbench.syntax.statements import Sizes, Update
 from workbench.syntax.terms import Term
 
@@ -45,6 +46,9 @@ class ArrayProver(Prover):
                 yield ArrayUpdateCommutes()
             else:
                 raise Unable("no update was shown to be conjugate, so there is none to project")
+
+    def with_canonical_prior(self, density: Term) -> Spec:
+        raise Unable("beside a real matrix or a Dimension, the prior must be given")
 
     def _orders(self, role: str) -> Iterator[tuple[str, ...]]:
         return islice(permutations(integration_order(self.spec, role)), 6)

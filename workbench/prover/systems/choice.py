@@ -1,52 +1,59 @@
-"""The choice of a prover for a model."""
+"""The choice of a prover for a model. Each comes with its pack of rules, so only the chosen one is loaded."""
 
-from workbench.kernel.failures import Unable
-from workbench.prover.arrays.array_search import ArrayProver
-from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.search import SECONDS, Prover
-from workbench.prover.systems.block_counts import MultiplicityProver
-from workbench.prover.systems.blocks import BlockProver
-from workbench.prover.systems.combinatorial import GraphProver, ListingProver, PlaceProver, RankingProver
-from workbench.prover.systems.covariance_functions import GramProver
-from workbench.prover.systems.determinants import CorrelationProver
-from workbench.prover.systems.levy_search import MeasureProver
-from workbench.prover.systems.tree_laws import TreeProver
-from workbench.prover.systems.weight_recursions import RecursionProver
-from workbench.prover.systems.widening import Widening
-from workbench.rules.systems.multiplicities import has_multiplicities
 from workbench.syntax.arrays import has_arrays
-from workbench.syntax.extensions import draws_correlations, uses
+from workbench.syntax.extensions import draws_correlations, has_multiplicities, uses
 from workbench.syntax.kinds import has_densities
 from workbench.syntax.spec import Spec
-from workbench.syntax.terms import Term
-
-_BY_SYSTEM = {"Trees": TreeProver, "Graphs": GraphProver, "SetPartitions": BlockProver, "System": ListingProver}
-
-
-def with_derived_prior(prover: Prover, density: Term) -> Spec:
-    """The model with its canonical prior. `density` is the likelihood's, with its constant."""
-    if has_arrays(prover.spec):
-        raise Unable("beside a real matrix or a Dimension, the prior must be given")
-    return (
-        prover.with_canonical_prior(density)
-        if isinstance(prover, Widening)
-        else with_canonical_prior(prover.spec, density)
-    )
 
 
 def prover_for(spec: Spec, seconds: float = SECONDS) -> Prover:
     if has_arrays(spec):
+        from workbench.prover.arrays.array_search import ArrayProver
+
         return ArrayProver(spec, seconds)
     if not has_densities(spec):
+        from workbench.prover.systems.levy_search import MeasureProver
+
         return MeasureProver(spec, seconds)
     if draws_correlations(spec):
+        from workbench.prover.systems.determinants import CorrelationProver
+
         return CorrelationProver(spec, seconds)
     if uses(spec, "apply"):
+        from workbench.prover.systems.weight_recursions import RecursionProver
+
         return RecursionProver(spec, seconds)
     if uses(spec, "ranked"):
+        from workbench.prover.systems.combinatorial import PlaceProver
+
         return PlaceProver(spec, seconds)
     if has_multiplicities(spec):
+        from workbench.prover.systems.block_counts import MultiplicityProver
+
         return MultiplicityProver(spec, seconds)
     if uses(spec, "gram"):
+        from workbench.prover.systems.covariance_functions import GramProver
+
         return GramProver(spec, seconds)
-    return (RankingProver if uses(spec, "inversions", "cycles") else _BY_SYSTEM.get(spec.system, Prover))(spec, seconds)
+    if uses(spec, "inversions", "cycles"):
+        from workbench.prover.systems.combinatorial import RankingProver
+
+        return RankingProver(spec, seconds)
+    if spec.system == "Trees":
+        from workbench.prover.systems.tree_laws import TreeProver
+
+        return TreeProver(spec, seconds)
+    if spec.system == "Graphs":
+        from workbench.prover.systems.combinatorial import GraphProver
+
+        return GraphProver(spec, seconds)
+    if spec.system == "SetPartitions":
+        from workbench.prover.systems.blocks import BlockProver
+
+        return BlockProver(spec, seconds)
+    if spec.system == "System":
+        from workbench.prover.systems.combinatorial import ListingProver
+
+        return ListingProver(spec, seconds)
+    return Prover(spec, seconds)

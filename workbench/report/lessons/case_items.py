@@ -33,8 +33,8 @@ from workbench.rules.arrays.matrix_integrals import NormalMatrix, WishartMatrix
 from workbench.rules.limits.criterion_steps import Covariance, Discontinuous, EscapingMass, Holder
 from workbench.rules.rare.hulls import InsideHull, JensenGap
 from workbench.rules.systems.system_steps import AtIndex, Predictive
-from workbench.rules.systems.thinning import SEEN
 from workbench.syntax import terms as t
+from workbench.syntax.counts import SEEN
 from workbench.syntax.terms import Term
 from workbench.theory.wording import counted, point_in_words
 

@@ -30,7 +30,6 @@ from workbench.report.phrases import as_sentence, worded
 from workbench.report.refutations import repair
 from workbench.report.standing import answer, heading, is_conclusion, is_limitation, mistakes, shown, title, verdict
 from workbench.report.symbol_notes import explained, glossary, with_vocabulary, words_explained
-from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.kinds import system_of
 from workbench.theory.derivation import Derivation
 from workbench.theory.joint.derived_steps import JointDerivation
@@ -70,7 +69,7 @@ def assembled(report: Report, sections: list[Section]) -> Document:
     known = set[Display]()
     blocks = explained(opening, glossary(report.spec), known) + words_explained(sentences, known)
     entries = with_vocabulary(glossary(report.spec, variables=False))
-    is_explained = isinstance(report.spec, JointSpec)  # its appendix has notes of its own
+    is_explained = report.spec.is_joint  # its appendix has notes of its own
     blocks += sections if is_explained else explained(sections, entries, known)
     return Document(report.name, " ".join(name.split()).removesuffix("."), [*blocks, _overview(report)])
 

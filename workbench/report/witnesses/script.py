@@ -18,7 +18,7 @@ from workbench.report.witnesses.two_sides import as_checked, sizes_of_arrays
 from workbench.rules.systems.grams import NotDefinite
 from workbench.rules.systems.index_by_index import AtAnIndex
 from workbench.rules.systems.listings import ProjectorsClash
-from workbench.theory.wording import is_told_in_words
+from workbench.theory.witness_wording import is_told_in_words
 
 _KINDS: dict[str, Callable[[Script], None]] = {
     **against_laws.KINDS,

@@ -11,7 +11,6 @@ from workbench.report.lessons.setting import about
 from workbench.report.meanings import LEGEND
 from workbench.report.standing import answer, limitations, mistakes, undecided
 from workbench.report.writers.html import MARK, Html, badge, page
-from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.kinds import SYSTEMS
 from workbench.theory.obligations import Report
 
@@ -44,7 +43,7 @@ class Card:
     @classmethod
     def of(cls, report: Report) -> "Card":
         title, _, more = report.title.partition("\n\n")
-        subject = _JOINT if isinstance(report.spec, JointSpec) else SYSTEMS[report.spec.system].subject or _OTHERS
+        subject = _JOINT if report.spec.is_joint else SYSTEMS[report.spec.system].subject or _OTHERS
         found = {"fails": mistakes(report), "not decided": undecided(report), "limitation": limitations(report)}
         standing = next((words for words, claims in found.items() if claims), "holds")
         flaws = [each for each in answer(report) if any(isinstance(part, Reference) for part in each.parts)]

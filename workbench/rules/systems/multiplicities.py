@@ -19,6 +19,7 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import Reduced
 from workbench.kernel.normal_form import signs as s
 from workbench.syntax import terms as t
+from workbench.syntax.extensions import has_multiplicities, item_counts
 from workbench.syntax.spec import Domain, Law, Spec, Variable
 from workbench.syntax.statements import EVERY_SIZE, AtAllSizes, Statement, Witness
 from workbench.syntax.terms import Term
@@ -29,17 +30,6 @@ _SHARED = (
     "The chance of the multiplicities is shared among the set partitions that have them. From here on, the "
     "coordinates are the blocks of one partition, and the vector has their sizes."
 )
-
-
-def _item_counts(count: Term) -> list[Term]:
-    """The spellings of the condition that the blocks hold as many items as there are coordinates."""
-    totals = [t.fold("sum", body) for body in (t.mul(count, t.INDEX), t.mul(t.INDEX, count))]
-    return [test for total in totals for test in (t.eq(total, t.SIZE), t.eq(t.SIZE, total))]
-
-
-def has_multiplicities(spec: Spec) -> bool:
-    tests = {test for law in spec.laws.values() for test in _item_counts(t.at(law.drawn[0]))}
-    return spec.system == "Prefixes" and any(not tests.isdisjoint(t.walk(law.density)) for law in spec.laws.values())
 
 
 def of_one_partition(spec: Spec, role: str) -> Spec:
@@ -55,7 +45,7 @@ def of_one_partition(spec: Spec, role: str) -> Spec:
             factors = [test, *t.factors(then)]
         case _:
             factors = list(t.factors(law.density))
-    rest = [factor for factor in factors if factor not in _item_counts(count)]
+    rest = [factor for factor in factors if factor not in item_counts(count)]
     products = [f for f in rest if t.tag(f) == "prod" and t.children(f)[1:] == [t.ONE, t.SIZE] and count in t.walk(f)]
     each = [part for product in products for part in t.factors(t.children(product)[0])]
     orderings = t.power(("factorial", count), t.MINUS_ONE)

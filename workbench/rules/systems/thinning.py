@@ -28,7 +28,7 @@ from workbench.rules.systems.intensities import SmallJumpsAddUp
 from workbench.rules.systems.jumps import Jumps, has_form
 from workbench.rules.systems.system_steps import NewByCount, Predictive
 from workbench.syntax import terms as t
-from workbench.syntax.counts import at_risk, chance, law_of_count
+from workbench.syntax.counts import SEEN, at_risk, chance, law_of_count
 from workbench.syntax.kinds import of_one_atom
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import (
@@ -41,8 +41,6 @@ from workbench.syntax.statements import (
 )
 from workbench.syntax.terms import Term
 from workbench.syntax.validation import check_term
-
-SEEN = t.sym("k")  # the number of observations that have counted an atom
 
 
 class _Atoms(UpdateProof):

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 from workbench.syntax import records
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
-from workbench.syntax.joint.claims import CLAIMS, Claim
+from workbench.syntax.joint.claims import CLAIMS, Claim, formulas_of
 from workbench.syntax.spec import Domain, Law, Spec, Variable
 from workbench.syntax.statements import Point, Statement, Witness
 from workbench.syntax.terms import Term
@@ -64,6 +64,7 @@ class JointSpec(Spec):
     plates: tuple[Plate, ...] = ()
     observed: tuple[str, ...] = ()
     claims: dict[str, Claim] = field(default_factory=dict, hash=False)
+    is_joint: ClassVar[bool] = True
 
     def __getitem__(self, name: str) -> JointVariable:
         return cast("JointVariable", self._by_name[name])
@@ -186,6 +187,9 @@ class JointStatement(Statement):
 
     model: JointSpec
     says: Claim | None = None
+
+    def claimed_formulas(self) -> list[Term]:
+        return [*super().claimed_formulas(), *(formulas_of(self.says).values() if self.says else ())]
 
 
 @dataclass(frozen=True)
