@@ -33,7 +33,7 @@ class Domain:
     atoms: tuple[Term, ...] = ()  # of a real one: numbers, LOW_END and HIGH_END; see `point_masses.py`
     axes: tuple[Term, ...] = ()  # of a real matrix, and of a vector or matrix on a dimension; see `arrays.py`
 
-    @property
+    @cached_property
     def points(self) -> list[Term]:
         """Where the atoms lie."""
         ends = {LOW_END: self.low, HIGH_END: self.high}
@@ -162,16 +162,24 @@ class Spec:
 
     def parameters(self, role: str) -> tuple[str, ...]:
         """What a law's density and support use, besides what it draws."""
-        law = self.laws[role]
+        if role not in self._parameters:
+            self._parameters[role] = self._parameters_of(self.laws[role])
+        return self._parameters[role]
+
+    @cached_property
+    def _parameters(self) -> dict[str, tuple[str, ...]]:
+        return {}
+
+    def _parameters_of(self, law: Law) -> tuple[str, ...]:
         ends = [term for name in law.drawn for term in (*self[name].domain.terms, self[name].initial or INDEX)]
         return self.in_order(self.reads(law.density).union(*map(self.reads, ends)) - set(law.drawn))
 
-    @property
+    @cached_property
     def known(self) -> tuple[str, ...]:
         """The likelihood's parameters that the prior does not draw."""
         return tuple(name for name in self.parameters("likelihood") if name not in self.laws["prior"].drawn)
 
-    @property
+    @cached_property
     def hyperparameters(self) -> tuple[str, ...]:
         """The prior's parameters that an update may change."""
         return tuple(name for name in self.parameters("prior") if name not in self.known)

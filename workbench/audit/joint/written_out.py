@@ -28,7 +28,7 @@ class Share(Deferred):
     __slots__ = ()
 
 
-@dataclass(frozen=True)
+@dataclass
 class World(Assignment):
     """The place of a key has the entry's subscripts, and then those within a vector or a matrix of size `index`.
 

@@ -74,9 +74,9 @@ def choose(weight: Number, a: Number, b: Number) -> Number:
 def power(base: Number, exponent: Number) -> Number:
     if isinstance(base, arb) and base > 0:
         return base**exponent
-    if exponent == 0:
+    if exponent == ZERO:
         return ONE
-    if base == 0:
+    if base == ZERO:
         if exponent < 0:
             raise Undefined("a division by 0")
         return ZERO if exponent > 0 else NAN
@@ -89,7 +89,7 @@ def power(base: Number, exponent: Number) -> Number:
 
 
 def exp(x: Number) -> Number:
-    return arb(x).exp()
+    return (x if isinstance(x, arb) else arb(x)).exp()
 
 
 def log(x: Number) -> Number:

@@ -9,7 +9,7 @@ from itertools import repeat
 from operator import add, mul
 from typing import TypeAlias
 
-from flint import arb
+from flint import arb, fmpq
 
 from workbench.audit.numbers import arithmetic
 from workbench.audit.numbers.arithmetic import NAN, ONE, ZERO, Number, Undefined
@@ -71,7 +71,9 @@ def total(values: Iterable[Value]) -> Value:
             deferred.append(value)
         else:
             constant = value if constant is ZERO else constant + value
-    return _joined(add, deferred if deferred and constant == 0 else [constant, *deferred])
+    if not deferred:
+        return constant
+    return _joined(add, deferred if constant == 0 else [constant, *deferred])
 
 
 def product(values: Iterable[Value]) -> Value:
@@ -91,7 +93,9 @@ def _joined(operation: Callable[..., Number], values: Sequence[Value]) -> Value:
 
 
 def difference(a: Value, b: Value) -> Value:
-    return total([a, product([-ONE, b])])
+    if isinstance(a, Deferred) or isinstance(b, Deferred):
+        return total([a, product([-ONE, b])])
+    return a - b
 
 
 def quotient(a: Value, b: Value) -> Value:
@@ -158,6 +162,18 @@ def _or_nan(function: Callable[..., Number], *arguments: Value) -> Number:
         return NAN
 
 
+def _column(step: Deferred, columns: Mapping[Deferred, Sequence[Number]]) -> Sequence[Number]:
+    """The values of a step at all the nodes, from those of its arguments."""
+    function, first, last = step.function, step.arguments[0], step.arguments[-1]
+    if function in (add, mul) and isinstance(first, fmpq) and isinstance(columns[last][0], arb):
+        return list(map(function, repeat(arb(first)), columns[last]))  # else it would become a ball at each node
+    arguments = [columns[part] if isinstance(part, Deferred) else repeat(part) for part in step.arguments]
+    try:
+        return list(map(function, *arguments))
+    except Undefined:
+        return list(map(_or_nan, repeat(function), *arguments))
+
+
 class Curve:
     """A value with at most one unknown, as a function of it."""
 
@@ -167,15 +183,11 @@ class Curve:
 
     def __call__(self, nodes: Sequence[Number]) -> Sequence[Number]:
         self.effort.spend(self.cost * (len(nodes) + 2))
-        if not isinstance(self.value, Deferred):
+        if not isinstance(self.value, Deferred) or not nodes:
             return [self.value] * len(nodes)
         columns = dict.fromkeys(self.value.unknowns, nodes)
         for step in self.steps:
-            arguments = [columns[part] if isinstance(part, Deferred) else repeat(part) for part in step.arguments]
-            try:
-                columns[step] = list(map(step.function, *arguments))
-            except Undefined:
-                columns[step] = list(map(_or_nan, repeat(step.function), *arguments))
+            columns[step] = _column(step, columns)
         return columns[self.value]
 
     def _large_constants(self) -> list[Number]:

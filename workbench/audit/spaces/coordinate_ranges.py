@@ -20,7 +20,9 @@ from workbench.syntax.spec import Domain
 def keys(point: Assignment, names: Collection[str]) -> list[Key]:
     """Of the variables' coordinates, in an order in which each domain uses earlier ones only."""
     found: list[Key] = []
-    for variable in (variable for variable in point.spec.variables if variable.name in names):
+    for variable in point.spec.variables:
+        if variable.name not in names:
+            continue
         if variable.shape == "scalar" or combinatorics.is_listed(variable):
             found.append((variable.name, ()))
         elif variable.domain.axes:
@@ -62,15 +64,15 @@ def ends(point: Assignment, key: Key) -> tuple[Value | None, Value | None]:
     if domain.total:
         earlier = [point.values[name, (k,)] for k in range(point.positions.start, place[0])]
         return ZERO, difference(point(domain.total), total(earlier))
-    low, high = (None if end is None else point(end, *place) for end in (domain.low, domain.high))
-    return low, high
+    return domain.low and point(domain.low, *place), domain.high and point(domain.high, *place)
 
 
 def atoms(point: Assignment, key: Key) -> list[Number]:
     """The values of a real coordinate that have a mass of their own, each once."""
     name, place = key
     found: list[Number] = []
-    for value in (point(term, *place) for term in point.spec[name].domain.points):
+    for term in point.spec[name].domain.points:
+        value = point(term, *place)
         if not isinstance(value, fmpq):
             raise Unsure("an atom is not known exactly")
         if value not in found and is_inside(point.having({key: value}), key):
@@ -123,7 +125,7 @@ def admits(point: Assignment, key: Key, totals: bool = True) -> Value:
     if domain.values:
         return total(apply(arithmetic.equal, value, point(member)) for member in domain.values)
     conditions = within_ends(domain, value, *((ZERO, None) if domain.total else ends(point, key)))
-    if totals and is_determined(point, key):
+    if totals and domain.total and is_determined(point, key):
         conditions.append(apply(is_nearly, value, ends(point, key)[1]))
     return product(conditions)
 
@@ -141,6 +143,8 @@ def within_ends(domain: Domain, value: Value, low: Value | None, high: Value | N
 
 def is_inside(point: Assignment, key: Key) -> bool:
     admitted = admits(point, key)
+    if admitted is ONE:
+        return True
     if not arithmetic.is_finite(admitted):
         raise Unsure("a value cannot be told from an end of its domain")
     return bool(admitted == 1)

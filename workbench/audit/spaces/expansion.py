@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import combinations
 from operator import add, matmul
 from typing import TypeAlias
@@ -23,11 +23,15 @@ Key = tuple[str, tuple[int, ...]]  # a variable, and its place: none, a position
 Values = Mapping[Key, Value]
 Place: TypeAlias = int | Number | tuple[int, ...] | None  # the value of i; within a sum over sets, the vertices
 _TERM_COST = 8  # of evaluating one operation of a term, in multiplications
+_fraction = lru_cache(maxsize=1024)(fmpq)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Assignment:
-    """Values for some of a model's variables. The `index` counts coordinates, vertices, items or listed indices."""
+    """Values for some of a model's variables. The `index` counts coordinates, vertices, items or listed indices.
+
+    One is never changed. It is not frozen only because a check makes many thousands, and that would take longer.
+    """
 
     spec: Spec
     index: int
@@ -44,11 +48,13 @@ class Assignment:
     def naming(self, **symbols: Value) -> "Assignment":
         return replace(self, symbols=symbols)
 
-    @cached_property
+    @property
     def positions(self) -> range:
         """What i runs over."""
-        count = len(combinatorics.pairs(self.index)) if self.spec.system == "Graphs" else self.index
-        if self.spec.system == "SetPartitions":
+        count = self.index
+        if self.spec.system == "Graphs":
+            count = len(combinatorics.pairs(self.index))
+        elif self.spec.system == "SetPartitions":
             count = len(self._blocks)
         return range(self.skipped + 1, self.skipped + count + 1)
 
@@ -89,7 +95,9 @@ class Assignment:
         self.effort.spend(_TERM_COST)
         match term:
             case ("num", top, bottom):
-                return fmpq(top, bottom)
+                return _fraction(top, bottom)
+            case ("at", name, ("i",)) if isinstance(i, int):
+                return self._coordinate(name, i)
             case ("at", name, subscript):
                 return self._coordinate(name, self._position(subscript, i))
             case ("var", name):
@@ -99,8 +107,8 @@ class Assignment:
             case ("add", *parts):
                 return total_of([self._evaluate(part, i) for part in parts])
             case ("pow", ("gamma" | "factorial" as function, argument), ("num", top, bottom)) if top < 0:
-                shifted = total([self(argument, i), fmpq(function == "factorial")])
-                return apply(arithmetic.power, apply(arithmetic.reciprocal_gamma, shifted), fmpq(-top, bottom))
+                shifted = self(argument, i) if function == "gamma" else total([self(argument, i), ONE])
+                return apply(arithmetic.power, apply(arithmetic.reciprocal_gamma, shifted), _fraction(-top, bottom))
             case (function, *_) if function in FUNCTIONS:
                 return apply(FUNCTIONS[function], *[self(argument, i) for argument in t.children(term)])
             case ("sum" | "prod" as fold, body, start, stop):
@@ -108,7 +116,7 @@ class Assignment:
                 values = [self(body, k) for k in range(first, self._position(stop, i) + 1)]
                 return total(values) if fold == "sum" else product(values)
             case ("i",):
-                return fmpq(i) if isinstance(i, int) else i
+                return _fraction(i) if isinstance(i, int) else i
             case ("size",):
                 return fmpq(self.positions.stop - 1)
             case ("n",):
@@ -213,6 +221,9 @@ class Assignment:
         match subscript, i:
             case ("i",), int(position):
                 return position
+            case ("num", position, 1), _:
+                self.effort.spend(_TERM_COST)
+                return position
             case ("end", side, _), int(position):
                 return combinatorics.pairs(self.index)[position - 1][side]
             case ("vertex", k), tuple(vertices):
@@ -235,9 +246,10 @@ class Assignment:
         return self._known(cell_key(self.spec, name, row, column))
 
     def _known(self, key: Key) -> Value:
-        if key not in self.values:
+        value = self.values.get(key)
+        if value is None:
             raise Unsure(f"a formula uses {name_of(key)}, which has no value here")
-        return self.values[key]
+        return value
 
 
 def cell_key(spec: Spec, name: str, row: int, column: int) -> Key:
@@ -268,16 +280,16 @@ def as_integer(value: Value) -> int:
 
 
 def total_of(values: list[Value | Matrix]) -> Value | Matrix:
-    matrices = [value for value in values if isinstance(value, Matrix)]
-    if not matrices:
+    if Matrix not in map(type, values):
         return total(values)
+    matrices = [value for value in values if isinstance(value, Matrix)]
     if any(not isinstance(value, Matrix) and value != ZERO for value in values):
         raise Unsure("a number is added to a matrix")
     return reduce(add, matrices)
 
 
 def product_of(values: list[Value | Matrix]) -> Value | Matrix:
-    matrices = [value for value in values if isinstance(value, Matrix)]
-    if not matrices:
+    if Matrix not in map(type, values):
         return product(values)
+    matrices = [value for value in values if isinstance(value, Matrix)]
     return reduce(matmul, matrices).scaled(product(value for value in values if not isinstance(value, Matrix)))
