@@ -85,12 +85,50 @@ def test_a_named_law_keeps_its_support_in_a_claim():
         ("Piecewise((Q(1, 3), (j, k) < (1, 1)), (0, True))", "entry by entry"),
         ("0.25000000000000001", "model.py:4: .*Python rounds 0.25000000000000001 to 0.25"),
         ("0.1234567890123456789 * j", "looks rounded"),
-        ("(1 + 1e-20) / 4", "model.py:4: .*Python drops 1e-20"),
+        ("(1 + 1e-20) / 4", "model.py:4: .*rounded a number to 0.25"),
+        ("sum([1, 1e-20]) * j", "rounded a number to 1.0"),
+        ("-(1 - 2**-60) * j", "rounded a number to -1.0"),
+        ("(lambda tiny: exp(tiny * tiny))(1e-200)", "rounded a number to 0.0"),
+        ("j / (1 / (1 - 1e-9))", "rounded a number to 1.000000001"),
+        ("(10**20 + 1) / 10**20", "rounded a number to 1.0"),
+        ("2**1e-20 * j", "rounded a number to 1.0"),
+        ("Q(1, 8) if j - 1 else Q(3, 8)", "cannot see the value of j - 1"),
+        ("Q(1, 8) if x - 1 else Q(3, 8)", "cannot see the value of x - 1"),
+        ("Q(1, 8) if any([j * k]) else Q(3, 8)", "cannot see the value of j.k"),
+        ("Q(1, 4) if 1 < x < 2 else 0", "cannot see the value of .x > 1. & .x < 2."),
+        ("Q(1, 4) if (j > 0) | (k > 0) else 0", "cannot see the value of"),
+        ("{0: Q(1, 8)}.get(j, Q(3, 8))", "A dict cannot see the value of j"),
+        ("{(0, 0): Q(1, 8)}.get((j, k), Q(1, 4))", "A dict cannot see"),
+        ("Q(1, 4) + [j, k].count(1)", "cannot see the value of j"),
     ],
 )
 def test_what_python_would_settle_is_refused(tmp_path, density, cause):
     with pytest.raises(ModelError, match=cause):
         checked(tmp_path, f"model = Family((j, k), {density})")
+
+
+def test_a_match_statement_cannot_see_a_count(tmp_path):
+    with pytest.raises(ModelError, match="model.py:5: .*cannot see the value of j"):
+        checked(tmp_path, "match j:\n    case 0: p = 0.25\n    case 0.5 | _: p = 0.5\nmodel = Family(j, p)")
+
+
+def test_a_session_cannot_compare_a_count_with_a_number():
+    with pytest.raises(ModelError, match="cannot see the value of j"):
+        exec("1 if j == 0 else 2", {"__name__": "__main__", "j": scalar("j", Binary)})
+
+
+@pytest.mark.parametrize(
+    "quarter",
+    ["1 / 3 * 3 / 4", "0.5**2", "0.0625**0.5", "1 - 0.75", "abs(-0.25)", "{j: 0.25}.get(j)", "{0: 1}.get(2, 0.25)"],
+)
+def test_python_may_compute_what_it_gets_right(tmp_path, quarter):
+    report = checked(tmp_path, f"model = Family((j, k), {quarter})")
+    assert report["family.normalized"].verdict == "proved"
+
+
+def test_rounding_that_reaches_no_formula_is_no_error(tmp_path):
+    body = "total = 1.0\nfor n in range(99):\n    total += 0.5**n\nmodel = Family((j, k), Q(1, round(total) + 1))"
+    assert checked(tmp_path, body)["family.normalized"].verdict == "proved"
 
 
 def test_an_optional_real_argument_may_be_tested_for_truth(tmp_path):

@@ -7,16 +7,20 @@ In a model file such a comparison is rewritten as a condition on values, unless 
 import ast
 import operator
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from types import FrameType
 from typing import Any
 
 import sympy as sp
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, BooleanFunction
 
-from workbench.language.symbols import COMPARE, is_ours
+from workbench.language.symbols import Coordinate, Declared, RealNode, is_ours
+from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Variable
 
+COMPARE = "__compare__"  # the name of its `Comparisons` in a model file
 _IN_PYTHON: dict[str, Callable[[Any, Any], object]] = {
     "Eq": operator.eq,
     "NotEq": operator.ne,
@@ -29,6 +33,7 @@ _IN_PYTHON: dict[str, Callable[[Any, Any], object]] = {
 }
 _BY_IDENTITY = {"Eq", "NotEq", "In", "NotIn"}
 _COLLECTIONS = (tuple, list, set, frozenset, dict, range, sp.Tuple, sp.FiniteSet)
+_NUMBERS = (int, float, sp.Number)
 
 
 class Rewriting(ast.NodeTransformer):
@@ -46,6 +51,14 @@ class Rewriting(ast.NodeTransformer):
             case ast.BoolOp() | ast.UnaryOp(ast.Not()) if node in self.tests:
                 self.tests.update(ast.iter_child_nodes(node))
         return super().visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        """`table.get(k, default)` would always give the default."""
+        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Attribute(table, "get") as method):
+                method.value = ast.Call(ast.Attribute(ast.Name(COMPARE, ast.Load()), "table", ast.Load()), [table], [])
+        return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
@@ -76,6 +89,11 @@ class Comparisons:
             return answers[0]
         return sp.And(*answers) if any(isinstance(answer, sp.Basic) for answer in answers) else all(answers)
 
+    @staticmethod
+    def table(value: object) -> object:
+        """What `get` is called on."""
+        return _ByNumber(value) if isinstance(value, Mapping) else value
+
     def _one(self, sign: str, left: Any, right: Any, is_test: bool) -> object:
         if sign not in _BY_IDENTITY and isinstance(left, tuple | list) and (_has_formula(left) or _has_formula(right)):
             raise ModelError("Python orders two tuples by how their formulas are spelled: compare them entry by entry")
@@ -87,6 +105,29 @@ class Comparisons:
             return ~sp.Or(*equalities) if sign.startswith("Not") else sp.Or(*equalities)
         self.left_to_python |= not is_test
         return _IN_PYTHON[sign](left, right)
+
+
+class _ByNumber:
+    """A mapping that refuses to look for a formula among keys that are numbers."""
+
+    def __init__(self, entries: Mapping[object, object]) -> None:
+        self.entries = entries
+
+    def get(self, key: object, *default: object, **options: object) -> object:
+        if _has_formula(key) and key not in self.entries and any(map(_has_number, self.entries)):
+            raise _unseen("A dict", key)
+        return self.entries.get(key, *default, **options)
+
+
+def _has_number(value: object) -> bool:
+    return any(map(_has_number, value)) if isinstance(value, tuple) else isinstance(value, _NUMBERS)
+
+
+def _unseen(blind: str, formula: object) -> ModelError:
+    return ModelError(
+        f"{blind} cannot see the value of {formula}. Write a Piecewise, with conditions such as Eq(k, 0) "
+        "joined by & and |. To see whether an argument was given, write `is not None`"
+    )
 
 
 def _equality(left: Any, right: Any, is_test: bool) -> sp.Basic | None:
@@ -110,8 +151,45 @@ def _has_formula(value: object) -> bool:
     return isinstance(value, sp.Basic) and is_ours(value)
 
 
+def _is_users(frame: FrameType) -> bool:
+    """Whether it runs a model file, a script or a notebook."""
+    return COMPARE in frame.f_globals or frame.f_globals.get("__name__") == "__main__"
+
+
+def _truth(formula: sp.Basic) -> bool:
+    """To Python a formula or a compound condition is always true. A user who tests one means its value."""
+    if _is_users(sys._getframe(1)) and is_ours(formula) and not _is_never_zero(formula):
+        raise _unseen("Python's if, not, and, or", formula)
+    return True
+
+
+def _is_never_zero(formula: sp.Basic) -> bool:
+    """Of a matrix, a test can only ask whether it was given. SymPy does not know the domain of a variable."""
+    variable = getattr(formula.args[0] if isinstance(formula, Coordinate) else formula, "meaning", None)
+    if isinstance(variable, Variable) and not variable.domain.atoms and not variable.initial:
+        least = t.number(variable.domain.low) if variable.domain.low else None
+        return least is not None and (least > 0 or (least == 0 and variable.domain.low_open))
+    return isinstance(formula, sp.Expr) and (formula.is_Matrix or formula.is_zero is False)
+
+
+def _refuse_numbers(kind: type, comparison: str) -> None:
+    """No rewriting reaches `match`, a list's `count`, or a session. There a count would never equal a number."""
+    by_spelling = getattr(kind, comparison)
+
+    def checked(variable: sp.Expr, other: object) -> object:
+        if isinstance(other, _NUMBERS) and _is_users(sys._getframe(1)) and variable.is_integer:
+            raise _unseen("Python's ==, != and `match`", variable)
+        return by_spelling(variable, other)
+
+    setattr(kind, comparison, checked)
+
+
 def refuse_settled_conditions() -> None:
-    """Make Piecewise, And, Or, & and | refuse a condition that Python may have settled for a formula."""
+    """Refuse a condition that Python would settle for a formula, or may have settled."""
+    for kind in (sp.Expr, BooleanFunction, sp.Contains):
+        kind.__bool__ = _truth
+    for kind, comparison in product((Declared, RealNode), ("__eq__", "__ne__")):
+        _refuse_numbers(kind, comparison)
     _refuse_when(sp.Piecewise, "__new__", _has_a_settled_piece)
     for connective in (sp.And, sp.Or):
         _refuse_when(connective, "__new__", _has_a_plain_truth)

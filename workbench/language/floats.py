@@ -18,14 +18,19 @@ from workbench.syntax.errors import ModelError
 MOST_DIGITS = 12  # significant ones; rounding leaves 15 to 17 in all but about one float in 10,000
 
 
+class Misleading(float):
+    """A float that looks exact, although Python has rounded it. See `python_arithmetic.py`."""
+
+
 def read_float(number: float | sp.Float, written: bool = False) -> Fraction:
     """The decimal that a float prints as. A long one is taken for rounded, unless it is known to be `written` so."""
+    _refuse_if_misleading(number)
     text = str(number) if isinstance(number, sp.Float) and number._prec != 53 else repr(float(number))
     if not Decimal(text).is_finite() or bool(Decimal(text)) != bool(number):
         raise ModelError(f"{number} is beyond the range of floats: write each float as a Rational")
     decimal = Fraction(text)
     _refuse_if_nearly_simple(decimal)
-    if not written and _is_long(text):
+    if not written and is_long(text):
         raise ModelError(
             f"the float {text} looks rounded, and a verdict would be about the rounded number. Compute it in SymPy, "
             'from exact numbers, as in exp(-Rational("2.5")), or within `with workbench.exact_floats():`. '
@@ -34,7 +39,16 @@ def read_float(number: float | sp.Float, written: bool = False) -> Fraction:
     return decimal
 
 
-def _is_long(text: str) -> bool:
+def _refuse_if_misleading(number: object) -> None:
+    if isinstance(number, Misleading):
+        raise ModelError(
+            f"Python's arithmetic has rounded a number to {number!r}, as it rounds 1 + 1e-20 to 1.0. "
+            'Compute it in SymPy, from exact numbers such as Rational("1e-20")'
+        )
+
+
+def is_long(text: str) -> bool:
+    """Whether a decimal has so many digits that it is taken for rounded."""
     return len("".join(map(str, Decimal(text).as_tuple().digits)).rstrip("0")) > MOST_DIGITS
 
 
@@ -49,19 +63,8 @@ def written_floats(source: bytes, path: str) -> Iterator[float]:
             continue
         if Decimal(text) == Decimal(repr(value)):
             yield value
-        elif not _is_long(repr(value)):
+        elif not is_long(repr(value)):
             raise SyntaxError(f'Python rounds {text} to {value!r}: write Rational("{text}")', (path, line, 0, None))
-
-
-def refuse_lost_summands(tree: ast.AST, path: str) -> None:
-    """Python adds two numbers before SymPy sees them, and makes 1.0 of 1 + 1e-20."""
-    for node in ast.walk(tree):
-        match node:
-            case ast.BinOp(ast.Constant(int(a) | float(a)), ast.Add() | ast.Sub(), ast.Constant(int(b) | float(b))):
-                small, large = sorted((a, b))
-                if small and large + small == large:
-                    cause = f'Python drops {small} from a sum: write Rational("{small}")'
-                    raise SyntaxError(cause, (path, node.lineno, 0, None))
 
 
 def _refuse_if_nearly_simple(decimal: Fraction) -> None:
@@ -84,6 +87,7 @@ def exact_floats(literals: Container[float] = ()) -> Iterator[None]:
     """
 
     def convert(number: float) -> sp.Expr:
+        _refuse_if_misleading(number)
         try:
             return sp.Rational(read_float(number, abs(number) in literals)) if isfinite(number) else sp.Float(number)
         except ModelError:

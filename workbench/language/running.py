@@ -10,9 +10,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from workbench.language.conditions import Comparisons, Rewriting
-from workbench.language.floats import exact_floats, refuse_lost_summands, written_floats
-from workbench.language.symbols import COMPARE
+from workbench.language.conditions import COMPARE, Comparisons, Rewriting
+from workbench.language.floats import exact_floats, written_floats
+from workbench.language.python_arithmetic import COMPUTE, Watching, compute
 
 
 def run_model_file(path: Path) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def run_model_file(path: Path) -> dict[str, Any]:
 
 
 class _Loader(SourceFileLoader):
-    """Compiles a user's file afresh, notes the floats that stand in it, and rewrites its comparisons."""
+    """Compiles a user's file afresh, notes the floats that stand in it, and rewrites its comparisons and arithmetic."""
 
     def __init__(self, name: str, path: str, literals: set[float], comparisons: Comparisons) -> None:
         super().__init__(name, path)
@@ -36,12 +36,12 @@ class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         tree = ast.parse(source := self.get_data(self.path), self.path)
         self.literals.update(written_floats(source, self.path))
-        refuse_lost_summands(tree, self.path)
         Rewriting().visit(tree)
+        Watching().visit(tree)
         return compile(ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)[COMPARE] = self.comparisons
+        vars(module).update({COMPARE: self.comparisons, COMPUTE: compute})
         super().exec_module(module)
 
 

@@ -1,6 +1,5 @@
 """The SymPy nodes of the model language. SymPy's own Sum and Product capture and flatten, so they are not used."""
 
-import sys
 from itertools import count
 from typing import Any
 
@@ -20,21 +19,6 @@ _SYMBOLS = {
 }  # fmt: skip
 
 
-COMPARE = "__compare__"  # a name that only the namespace of a model file has; see `conditions.py`
-
-
-def _truth(variable: Expr) -> bool:
-    """To Python a symbol is always true. A user who tests a count for truth means its value, which is not known."""
-    namespace = sys._getframe(1).f_globals
-    is_users = COMPARE in namespace or namespace.get("__name__") == "__main__"
-    if is_users and variable.is_integer and not variable.is_positive:
-        raise ModelError(
-            f"Python's if, not, and, or cannot see the value of {variable}. Write a Piecewise, with conditions such as "
-            f"Eq({variable}, 0) joined by & and |. To see whether an argument was given, write `is not None`"
-        )
-    return True
-
-
 class Declared(Symbol):
     """A symbol that knows what it stands for. Two declarations are never equal, even under one name."""
 
@@ -52,8 +36,6 @@ class Declared(Symbol):
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return (*super()._hashable_content(), self.serial)
-
-    __bool__ = _truth
 
 
 def is_ours(*parts: sympy.Basic) -> bool:
@@ -98,7 +80,6 @@ class RealNode(Expr):
     is_commutative = True
     is_real = True
     is_number = False
-    __bool__ = _truth
 
 
 class Coordinate(RealNode):
