@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import workbench
-from workbench.language.loading import BUNDLED, model_files
+from workbench.finding import BUNDLED, model_files
 from workbench.report.witnesses.script import script
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

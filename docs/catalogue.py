@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from workbench import check, derive
-from workbench.language.loading import BUNDLED, model_files
+from workbench.finding import BUNDLED, model_files
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.grounds import label

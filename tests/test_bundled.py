@@ -12,8 +12,8 @@ from report.reading import reading_faults
 from workbench import Model
 from workbench.codegen import obstacle, source
 from workbench.codegen.verify.module_audit import as_audited
+from workbench.finding import BUNDLED, BUNDLED_JOINTS, model_files
 from workbench.generated import why_no_module
-from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
 from workbench.runtime import load_module
 from workbench.syntax.arrays import has_arrays
 from workbench.syntax.kinds import has_densities

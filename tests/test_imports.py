@@ -16,8 +16,8 @@ PATHS = {
     for path in PACKAGE.rglob("*.py")
 }
 # Each room may import those before it. The first three are single modules that import nothing of ours.
-ROOMS = ["files", "generated", "display", "runtime", "syntax", "language", "kernel", "rules", "audit", "algebra"]
-ROOMS += ["prover", "theory", "codegen", "report", "cli", "testing"]
+ROOMS = ["files", "generated", "display", "runtime", "syntax", "finding", "language", "kernel", "rules"]
+ROOMS += ["audit", "algebra", "prover", "theory", "codegen", "report", "cli", "testing"]
 ONLY = {"audit": {"syntax"}, "runtime": {"files", "generated", "display"}, "display": set()}
 WITH_THE_RUNTIME = {"runtime", "codegen", "report", "cli", "testing"}
 KERNEL = ["normal_form", "lemmas", "analysis", "claims"]
@@ -132,7 +132,9 @@ def test_no_module_is_in_a_cycle():
         ("workbench.runtime", ["sympy", "flint", "matplotlib", "pandas"]),
         ("workbench.syntax.validation", ["sympy", "flint"]),
         ("workbench.cli.replay", ["sympy", "workbench.prover"]),
+        ("workbench.cli.list", ["sympy", "flint"]),
         ("workbench.cli.check", ["numpy", "networkx", "matplotlib", "jinja2"]),
+        ("workbench.cli.check", ["workbench.rules.systems.index_by_index", "workbench.syntax.joint"]),
     ],
 )
 def test_what_is_not_loaded(module, absent):

@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from workbench.language.loading import model_files
+from workbench.finding import model_files
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
 from workbench.report.terminal import claim_text

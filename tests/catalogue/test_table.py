@@ -4,7 +4,7 @@ import re
 import runpy
 from pathlib import Path
 
-from workbench.language.loading import BUNDLED, model_files
+from workbench.finding import BUNDLED, model_files
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "catalogue.md").read_text(encoding="utf-8")

@@ -16,7 +16,8 @@ from workbench.codegen.verify.module_audit import as_audited, loaded, probes_at,
 from workbench.codegen.verify.module_calls import Calls
 from workbench.codegen.verify.probing import draw_sample
 from workbench.codegen.verify.sampler_probes import of_samplers
-from workbench.language.loading import BUNDLED, load, model_files
+from workbench.finding import BUNDLED, model_files
+from workbench.language.loading import load
 from workbench.theory.derivation import derive
 
 ROOT = Path(__file__).parents[2]

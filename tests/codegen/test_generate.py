@@ -9,7 +9,7 @@ from models.zoo import ZOO, compiled
 
 from workbench import Model, ModelError, load
 from workbench.codegen import generate, source
-from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
+from workbench.finding import BUNDLED, BUNDLED_JOINTS, model_files
 from workbench.runtime import load_module
 
 GENERATED = Path(__file__).parents[2] / "generated"

@@ -30,7 +30,7 @@ from workbench import (
     scalar,
 )
 from workbench.cli.main import main
-from workbench.language.loading import model_files
+from workbench.finding import model_files
 from workbench.language.translation import Translator
 from workbench.syntax import terms as t
 

@@ -8,7 +8,7 @@ import pytest
 
 from workbench import check, load
 from workbench.algebra.quoting import at_the_point
-from workbench.language.loading import BUNDLED
+from workbench.finding import BUNDLED
 
 DOCS = Path(__file__).parents[2] / "docs"
 ERRATA = sorted(path.stem for pattern in ("erratum_*.py", "*_as_printed.py") for path in BUNDLED.glob(pattern))

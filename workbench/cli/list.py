@@ -4,8 +4,8 @@ import ast
 from argparse import Namespace
 from pathlib import Path
 
+from workbench.finding import BUNDLED, BUNDLED_JOINTS, model_files
 from workbench.generated import why_no_module
-from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
 
 
 def run(arguments: Namespace) -> int:

@@ -93,7 +93,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         codecs.register_error("spelled", spelled)
         sys.stdout.reconfigure(errors="spelled")
     try:
-        status = import_module(f"workbench.cli.{arguments.command}").run(arguments)
+        command = import_module(f"workbench.cli.{arguments.command}")
+        if argv is None:  # the process is ours, and what it has loaded stays to the end
+            gc.freeze()
+        status = command.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # as after `| head`; Python would flush again on exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -8,7 +8,8 @@ from pathlib import Path
 from types import FrameType
 
 from workbench.cli import TIMEOUT
-from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, load, model_files
+from workbench.finding import BUNDLED, BUNDLED_JOINTS, model_files
+from workbench.language.loading import load
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
 from workbench.syntax.errors import ModelError

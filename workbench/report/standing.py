@@ -3,8 +3,8 @@
 from workbench.report.document import Inline, Paragraph, Reference, Verdict, joined, say
 from workbench.report.meanings import LIMITATIONS, ROLES, SUBSPACES, denial, in_a_sentence, statement
 from workbench.syntax.kinds import system_of
+from workbench.theory.index_words import counted
 from workbench.theory.obligations import Obligation, Report
-from workbench.theory.wording import counted
 
 _ABOUT_INDICES = ("limit", "projectors", "pullback", "posterior", "censored", "parameters")
 

@@ -27,8 +27,8 @@ from workbench.syntax.spec import Spec
 from workbench.syntax.statements import Pullback, Witness
 from workbench.syntax.unknown_functions import instance, unknown_function
 from workbench.theory.atom_wording import ENDLESS
+from workbench.theory.index_words import index_in_words, point_in_words
 from workbench.theory.prose import Prose, math, prose, separated
-from workbench.theory.wording import index_in_words, point_in_words
 
 _SIDES = {
     "marginal": "the marginal gives {}, against {} from the model's own formula",

@@ -10,7 +10,7 @@ from workbench.report.figures.trees import tree
 from workbench.rules.systems.levels import Level, indices, is_enumerated
 from workbench.syntax.kinds import index_name, permutes, system_of
 from workbench.syntax.spec import Spec
-from workbench.theory.wording import point_in_words
+from workbench.theory.index_words import point_in_words
 
 Row = tuple[str, dict[Any, str], dict[Any, Any]]  # its name, its cells' labels, and their images in the next row
 MOST_CELLS, LEFT, STEP = 9, 1.05, 0.62

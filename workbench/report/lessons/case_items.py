@@ -36,7 +36,7 @@ from workbench.rules.systems.system_steps import AtIndex, Predictive
 from workbench.syntax import terms as t
 from workbench.syntax.counts import SEEN
 from workbench.syntax.terms import Term
-from workbench.theory.wording import counted, point_in_words
+from workbench.theory.index_words import counted, point_in_words
 
 MOST_ITEMS = 7  # in the open, for one case
 MOST_STEPS = 40  # told at all

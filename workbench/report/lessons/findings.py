@@ -21,8 +21,8 @@ from workbench.syntax.kinds import has_densities, permutes, system_of
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
 from workbench.theory.derivation import Derivation
+from workbench.theory.index_words import index_in_words
 from workbench.theory.obligations import Obligation, Report
-from workbench.theory.wording import index_in_words
 
 
 def findings(report: Report, derivation: Derivation) -> list[Block]:

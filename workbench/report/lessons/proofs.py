@@ -26,8 +26,8 @@ from workbench.rules.systems.gibbs_type import GivenRecursion
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Variable
+from workbench.theory.index_words import counted
 from workbench.theory.obligations import Obligation
-from workbench.theory.wording import counted
 
 MOST_CASES = 8  # told for one lemma
 MOST_PARTS = 12  # lemmas and remarks told for one proof

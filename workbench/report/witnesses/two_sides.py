@@ -27,9 +27,9 @@ from workbench.syntax import terms as t
 from workbench.syntax.arrays import dimensions
 from workbench.syntax.kinds import system_of
 from workbench.syntax.terms import Term
+from workbench.theory.index_words import counted, point_in_words
 from workbench.theory.prose import math, prose
 from workbench.theory.witness_wording import is_told_in_words, of_its_function
-from workbench.theory.wording import counted, point_in_words
 
 FINITE: Display = ("word", "finite")
 PRECISION = 400  # bits
