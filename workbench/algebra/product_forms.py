@@ -7,6 +7,7 @@ A completed model is hashed, so a change here changes hashes that users keep. Im
 from collections.abc import Iterable
 from itertools import combinations
 
+from workbench.algebra.fixed_totals import fixed_sum
 from workbench.algebra.like_parts import weights_of
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
@@ -24,10 +25,8 @@ def as_written(spec: Spec, term: Term) -> Term:
                 for left, right in (summands, summands[::-1]):
                     if opposite := t.neg(right) if t.tag(right) == "num" else _negated(right):
                         return t.eq(left, opposite)
-            case ("sum", ("at", name, _), t.ONE, t.SIZE) if total := spec[name].domain.total:
-                return total
-            case ("sum", ("datasum", ("at", name, _)), t.ONE, t.SIZE) if total := spec[name].domain.total:
-                return part if t.names(total) else t.mul(total, t.SAMPLE_SIZE)
+            case ("sum", *_):
+                return fixed_sum(spec, part) or part
             case ("exp", exponent):
                 return _products(exponent)
             case ("mul", *factors):

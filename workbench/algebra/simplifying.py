@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from workbench.algebra.fixed_totals import fixed_sum
 from workbench.algebra.gathering import gathered, is_array, product, summands, total, without
 from workbench.algebra.like_parts import weighted_sum
 from workbench.algebra.sign_bounds import Signs
@@ -29,12 +30,8 @@ def simplified(spec: Spec, term: Term) -> Term:
         match part:
             case ("gamma", ("add", *rest, ("num", 1, 1))) if all(map(is_whole, rest)):
                 return ("factorial", t.add(*rest))
-            case ("sum", ("at", name, ("i",)), ("num", 1, 1), ("size",)):
-                fixed = spec[name].domain.total if spec.in_order([name]) else None
-                return part if fixed is None else fixed
-            case ("sum", ("datasum", ("at", name, ("i",))), ("num", 1, 1), ("size",)):
-                fixed = spec[name].domain.total if spec.in_order([name]) else None
-                return part if fixed is None or t.names(fixed) else product(fixed, t.SAMPLE_SIZE)
+            case ("sum", *_) if fixed := fixed_sum(spec, part):
+                return gathered(fixed)
         return textbook(gathered(part))
 
     return t.bottom_up(term, rule)

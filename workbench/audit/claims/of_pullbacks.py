@@ -167,6 +167,16 @@ def _bits_in(member: Member) -> int:
     return sum((number.numerator * number.denominator).bit_length() for number in numbers if number)
 
 
+def _early_terms(member: Member) -> tuple[arb, arb]:
+    """Those at 16 and 64. They can bear a verdict out, but are no evidence against it."""
+    effort = member.trial.effort
+    before = effort.work
+    near = member.term(16)
+    if 4 * (before - effort.work) > effort.work:  # a term is hard where it sums over as many values as its position
+        effort.spend(effort.work + 1)  # which gives up at once
+    return arb(near), arb(member.term(64))
+
+
 def _is_summable(member: Member) -> None:
     trial = member.trial
     if not trial.witness:
@@ -174,10 +184,7 @@ def _is_summable(member: Member) -> None:
     try:
         converges = _converges(member.term, _bits_in(member))
     except Unsure:
-        near, far = (
-            arb(member.term(16)),
-            arb(member.term(64)),
-        )  # these can bear a verdict out, but are no evidence against it
+        near, far = _early_terms(member)
         converges = bool(far == 0 or near > 5 * far)
         if converges == bool(trial.witness) or not (converges or near <= 4.2 * far):
             raise

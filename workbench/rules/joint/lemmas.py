@@ -83,9 +83,10 @@ def _without_atoms(setting: Setting, *terms: Term) -> tuple[Setting, tuple[Term,
     """With switches for the atoms of each drawn number, where that is allowed. Any other is read at every value."""
     for name in setting.spec.in_order(setting.drawn.intersection(p.names(t.add(*terms)))):
         variable, domain = setting.spec[name], setting.spec[name].domain
+        if not domain.atoms or variable.shape != "scalar":
+            continue
         ends = (end for other in setting.spec.variables for end in other.domain.terms)
-        bounds_another = any(name in p.names(end) for end in ends)  # a domain would not see the switches
-        if domain.atoms and variable.shape == "scalar" and not bounds_another:
+        if not any(name in p.names(end) for end in ends):  # a domain would not see the switches
             length = t.sub(domain.high, domain.low) if domain.low and domain.high else t.ONE
             if has_sign(setting, length, s.POSITIVE):
                 setting, terms = with_switches(setting, name, terms)
