@@ -22,6 +22,7 @@ from workbench import (
     Positive,
     Seating,
     Unit,
+    check,
     scalar,
 )
 from workbench.audit import recheck
@@ -32,7 +33,6 @@ from workbench.syntax.statements import AtAllSizes
 
 MODELS = sorted((Path(__file__).parents[1] / "models" / "joint").glob("*.py"))
 NEEDS_THOROUGH = {"claim.large_blocks_left_out", "claim.exposure_of_nonzero_cells_only"}
-BEYOND_IT = {("sparse_means", "claim.zeros"), ("sparse_means", "claim.no_zeros")}  # three integrals, one in another
 
 
 @pytest.mark.parametrize("path", MODELS[1::2], ids=lambda path: path.stem)
@@ -41,10 +41,7 @@ def test_a_true_claim_is_confirmed_and_a_false_one_objected_to(path):
     for claim, is_true in case.get("expect", {}).items():
         if not claim.startswith("conditional.") and claim not in NEEDS_THOROUGH:
             opinion = recheck(JointStatement(case["model"].spec, claim), AtAllSizes())
-            if (path.stem, claim) in BEYOND_IT:
-                assert not opinion.sizes and not opinion.objection
-            else:
-                assert bool(opinion.sizes if is_true else opinion.objection), (claim, opinion)
+            assert bool(opinion.sizes if is_true else opinion.objection), (claim, opinion)
 
 
 @cache
@@ -138,3 +135,7 @@ def test_vectors_and_matrices_on_blocks():
     last = list(doubled)[-1]
     wrong = replace(spec, laws={**spec.laws, last: doubled[last]})
     assert recheck(JointStatement(wrong, "joint.normalized"), AtAllSizes()).objection
+
+
+def test_the_seating_in_a_mixture_with_unknown_variances_is_confirmed():
+    assert check("dirichlet_mixture_of_normals")["conditional.z"].opinion.sizes

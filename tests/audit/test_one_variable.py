@@ -138,3 +138,34 @@ def test_an_integral_within_an_integral():
         assert abs(integrate(value("exp(-x)*y**2", effort, x=x, y=y), axes, effort) - 2) < 1e-3
         with pytest.raises(Unsure, match="too much work"):
             integrate(value("exp(-x)*y**2", x=x, y=y), axes, Effort(1000))
+
+
+def over_x_and_y(text):
+    """With y on (1, 2) outside, and x on the line within."""
+    effort, x, y = Effort(10**9), unknown(), unknown()
+    with ctx.workprec(effort.bits):
+        axes = [Axis(y, fmpq(1), fmpq(2)), Axis(x, None, None)]
+        return arb(integrate(value(text, effort, x=x, y=y), axes, effort))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "exp(-(x - y)**2/y)*exp(x/3)",
+        "y*exp(x*(1 - y*x))",
+        "exp(-x**4*y)",
+        "(1 + x**2)*exp(-y*x**2)",
+        "exp(-x**2*y - x**2*x**2)",
+    ],
+)
+def test_an_inner_bell_curve_has_the_integral_that_quadrature_finds(text):
+    def integrand(y, x):
+        return eval(text, {"exp": mp.fp.exp, "x": x, "y": y})
+
+    expected = mp.fp.quad(integrand, [1, 2], [-12, -3, 0, 3, 12])
+    assert float(over_x_and_y(text)) == pytest.approx(expected, rel=1e-3)
+
+
+def test_an_inner_quadratic_that_rises_is_infinite():
+    with pytest.raises(Infinite):
+        over_x_and_y("exp(x**2*(y - 3/2))")

@@ -203,7 +203,8 @@ def test_the_audit_passes_a_right_module():
 
 def test_a_function_that_fails_its_audit_raises(monkeypatch):
     monkeypatch.setattr(generating, "faults", lambda spec, text: {"log_prior": "log_prior failed its audit"})
-    withheld = compiled(source(poisson_model()))
+    with pytest.warns(UserWarning, match="withheld after a failed audit: log_prior"):
+        withheld = compiled(source(poisson_model()))
     assert withheld.update([2], a=1, b=1) == (3, 2) and "Proved, by a cited theorem:" in withheld.__doc__
     with pytest.raises(NotImplementedError, match="failed its audit"):
         withheld.log_prior(r=1, a=1, b=1)

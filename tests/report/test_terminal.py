@@ -7,7 +7,9 @@ from functools import partial
 
 import pytest
 from report.examples import example
+from sympy import atan, exp
 
+from workbench import Family, Positive, check, scalar
 from workbench.cli.main import main
 from workbench.report.terminal import derivation_text, report_text
 from workbench.syntax import terms as t
@@ -132,3 +134,9 @@ def test_ctrl_c_stops_the_workers_with_a_short_message(tmp_path):
         os.killpg(process.pid, signal.SIGINT)
         err = process.communicate(timeout=60)[1]
     assert (process.returncode, err) == (130, b"workbench: interrupted\n")
+
+
+def test_a_wrong_constant_cancels_in_the_repair():
+    x, b, c = (scalar(name, Positive) for name in "xbc")
+    shown = report_text(check(Family(x, b * exp(-b * x) * atan(c) / atan(b))))
+    assert "the density should be p(x | b) = b exp(−b x)" in words(shown)

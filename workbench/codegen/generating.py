@@ -1,5 +1,6 @@
 """The generator's driver: it checks a model, writes its module, audits that, and saves it."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import count
@@ -84,7 +85,7 @@ def _provenance(model: Checkable) -> Provenance:
 def source(model: Checkable | str | Path, collapse: Iterable[str] | None = None) -> str:
     """The text of a model's module. A model whose `update.conjugate` is not proved is refused, with the reason.
 
-    A function that fails the audit is withheld: it raises, and says where it went wrong.
+    A function that fails the audit is withheld, with a warning: it raises, and says where it went wrong.
     A joint model gets a sampler, whose steps integrate out the variables of `collapse`, or else those it chooses.
     """
     model = _loaded(model)
@@ -104,11 +105,16 @@ def source(model: Checkable | str | Path, collapse: Iterable[str] | None = None)
     spec, provenance = derived.spec, _provenance(model)
     if has_arrays(spec):
         text = array_source(spec, provenance)
-        return array_source(spec, provenance, wrong) if (wrong := array_faults(spec, text)) else text
+        return array_source(spec, provenance, _announced(model, wrong)) if (wrong := array_faults(spec, text)) else text
     problem = problem_of(spec, derived.recursion)
     text = emitted(spec, problem, provenance)
     wrong = faults(as_audited(derived), text)
-    return emitted(spec, problem, provenance, withheld=wrong) if wrong else text
+    return emitted(spec, problem, provenance, withheld=_announced(model, wrong)) if wrong else text
+
+
+def _announced(model: Checkable, withheld: dict[str, str]) -> dict[str, str]:
+    warnings.warn(f"{model.name}: withheld after a failed audit: {', '.join(sorted(withheld))}", stacklevel=3)
+    return withheld
 
 
 def generate(model: Checkable | str | Path, out_dir: str | Path, collapse: Iterable[str] | None = None) -> Path:

@@ -1,5 +1,8 @@
 """Why a claim was not proved, for every kind of report: the counterexample, what it means, and the repair."""
 
+from dataclasses import replace
+
+from workbench.algebra.simplifying import simplified
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.theorems import Theorem
 from workbench.report.document import Block, Formula, Inline, Paragraph, Table, say
@@ -12,6 +15,7 @@ from workbench.report.witnesses.comparisons import claimed_and_right, posterior_
 from workbench.report.witnesses.two_sides import Witness, witness_of
 from workbench.rules.limits.sufficiency import observed
 from workbench.syntax import statements
+from workbench.syntax import terms as t
 from workbench.syntax.amendments import Divided, OtherUpdate
 from workbench.syntax.spec import Spec
 from workbench.theory.obligations import Obligation, Remedy, Report
@@ -83,6 +87,13 @@ def meaning(report: Report, obligation: Obligation) -> list[Block]:
     return [say(LIMITATIONS[obligation.id])] if is_limitation(obligation) else []
 
 
+def _with_factors_cancelled(spec: Spec, role: str) -> Spec:
+    """A wrong constant stands both in the density and in the mass that it is divided by."""
+    law = spec.laws[role]
+    shortest = min(law.density, simplified(spec, law.density), key=lambda density: len(t.walk(density)))
+    return replace(spec, laws={**spec.laws, role: replace(law, density=shortest)})
+
+
 def repair(obligation: Obligation, remedy: Remedy) -> list[Block]:
     """The change under which the claim is proved, with the new formulas where it changes nothing else."""
     spec = remedy.theorem.spec
@@ -90,6 +101,7 @@ def repair(obligation: Obligation, remedy: Remedy) -> list[Block]:
         case OtherUpdate():
             return [say("Repair (proved): the right update is"), *update_blocks(spec)]
         case Divided(role):
-            return [say("Repair (proved): the density should be"), Formula(density_of(Notation(spec), role))]
+            shown = Notation(_with_factors_cancelled(spec, role))
+            return [say("Repair (proved): the density should be"), Formula(density_of(shown, role))]
     words = "It does hold (proved) if {}." if is_limitation(obligation) else "Repair (proved): it holds if {}."
     return [say(words, worded(remedy.text, spec))]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from workbench.audit.numbers.arithmetic import NAN, ZERO, Number, is_finite
+from workbench.audit.numbers.bell_curves import bell_integral
 from workbench.audit.numbers.deferred import Curve, Deferred, Value, bind, factors, product, unknowns
 from workbench.audit.numbers.effort import Effort, Unsure
 from workbench.audit.numbers.one_variable import Infinite, integral, series
@@ -26,6 +27,10 @@ class Axis:
     def finite(self) -> bool:
         return self.discrete and self.low is not None and self.high is not None
 
+    @property
+    def is_the_line(self) -> bool:
+        return self.low is None and self.high is None and not (self.discrete or self.members or self.atoms)
+
 
 def integrate(integrand: Value, axes: Sequence[Axis], effort: Effort) -> Value:
     """The result is deferred if the integrand has other unknowns too. Raises `Infinite` if it diverges."""
@@ -35,12 +40,14 @@ def integrate(integrand: Value, axes: Sequence[Axis], effort: Effort) -> Value:
     for axis in reversed(axes):
         own = [part for part in parts if axis.unknown in unknowns(part)]
         parts = [part for part in parts if axis.unknown not in unknowns(part)]
-        parts.append(_along(product(own), axis, effort))
+        parts += factors(_along(product(own), axis, effort))
     return product(parts)
 
 
 def _along(integrand: Value, axis: Axis, effort: Effort) -> Value:
     others = tuple(unknowns(integrand, axis.low, axis.high) - {axis.unknown})
+    if others and axis.is_the_line and (area := bell_integral(integrand, axis.unknown)) is not None:
+        return area
     inner = integrand.nesting if isinstance(integrand, Deferred) else 0
     nesting = inner + (not axis.finite)
     if nesting > effort.nesting:

@@ -73,7 +73,10 @@ def _logarithmic(term: Value, j: Value) -> bool:
 
 
 def converges(proof: Proof, term: Value, j: Value) -> bool:
-    """Whether the series of a term that is not negative is finite, by the first test that decides it."""
+    """Whether the series of a term is finite, by the first test that decides it.
+
+    The caller must have shown that the term is not negative.
+    """
     if term.sign == s.NULL:
         return True
     failures = []

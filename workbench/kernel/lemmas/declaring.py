@@ -236,7 +236,11 @@ class Declaring(View):
         return self.algebra.named(self._atoms[key])
 
     def _definite(self, name: str) -> Matrix:
-        """Any positive definite matrix: in each new line, the diagonal entry leaves a positive Schur complement."""
+        """Any positive definite matrix, built up by one row and column at a time.
+
+        The block of the rest is one letter, which the atom `marker` identifies. Each added diagonal entry is so large
+        that its Schur complement is positive.
+        """
         words, explicit, whole = self.scope.words, self.explicit, None
         if words.has_rest:
             if (name, "rest") not in self._atoms:
