@@ -63,6 +63,7 @@ EXERCISES = {
     "tests/models/proofs/gamma_kernels_with_a_background": "family.normalized",
     "tests/models/proofs/local_level_smoothing": "update.conjugate",
     "tests/models/proofs/polya_gamma_tilted": "family.normalized",
+    "tests/models/proofs/power_of_a_distribution_function": "update.conjugate",
     "tests/models/proofs/skew_symmetric_with_a_logistic": "family.normalized",
     "tests/models/proofs/stick_weights_with_counts": "update.conjugate",
     "tests/models/rare/by_antiderivative": "family.normalized",

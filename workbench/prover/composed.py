@@ -22,7 +22,7 @@ def through_functions(shape: Shape, span: Range) -> Moves:
     inner = shape.inner
     summands = shape.parts(union(atom.ratio for atom in inner))
     if summands or any(atom.op not in ("pow", "log") for atom in inner):
-        yield _antiderivative(shape)
+        yield antiderivative(shape)
     yield cancelling_terms(shape, span)
     yield against_error_functions(shape, span)
     yield _moment_of_an_exponential_integral(shape, span)
@@ -39,7 +39,7 @@ def through_functions(shape: Shape, span: Range) -> Moves:
         yield substitution("odds")
     for atom in sorted(inner, key=lambda atom: atom.index):
         yield from _undoing(shape, span, _innermost(shape, atom))
-    yield _antiderivative(shape)
+    yield antiderivative(shape)
 
 
 def _moment_of_an_exponential_integral(shape: Shape, span: Range) -> Proposal | None:
@@ -53,7 +53,7 @@ def _moment_of_an_exponential_integral(shape: Shape, span: Range) -> Proposal | 
     return table("expint moment", a=shape.bases.get(x, ZERO) + 1, p=ONE + 1 - second, b=z / x)
 
 
-def _antiderivative(shape: Shape) -> Proposal | None:
+def antiderivative(shape: Shape) -> Proposal | None:
     """A multiple of a product of some of the integrand's factors, each base to one power more."""
     algebra, exponent = shape.algebra, shape.exponent
     raised = {b if algebra.signs.of(b) != s.NEGATIVE else -b: p + 1 for b, p in shape.bases.items() if whole(p) != 1}

@@ -8,7 +8,7 @@ from workbench.kernel.failures import Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
-from workbench.prover.composed import through_functions
+from workbench.prover.composed import antiderivative, through_functions
 from workbench.prover.integral_moves import Moves, Proposal, mixture, parts, substitution, table
 from workbench.prover.rational import by_partial_fractions
 
@@ -164,6 +164,7 @@ def _on_the_unit_interval(shape: Shape) -> Moves:
         if a == ONE and b == ONE:
             yield table("logarithm", c=c) if power == -ONE else table("power", a=power + 1, c=c)
         yield _about_a_root(shape, roots[0], (a - 1, b - 1))
+        yield antiderivative(shape)
         yield table("euler", a=a, b=b, c=-power, z=-c)
     elif not laurent and len(others) == 1:  # a power of r + p/x + q/(1 - x) is a mixture of its exponentials
         ((base, power),) = others.items()

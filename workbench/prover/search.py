@@ -25,6 +25,7 @@ from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.chains import backward_messages, telescoping_updates
 from workbench.prover.constants import constants, step_factor
 from workbench.prover.convexity import jensen_hints
+from workbench.prover.log_signs import log_hints
 from workbench.prover.mass_rules import mass_rules, orders_of
 from workbench.prover.sums_of_squares import positive_by_induction, squares
 from workbench.prover.update_matching import derive_update
@@ -283,6 +284,8 @@ class Prover:
         for rule in plain():
             if hints := [Respelled(formula=formula) for formula in squares(self.spec, rule.update)]:
                 yield replace(rule, hints=(*rule.hints, *hints))
+        if logs := log_hints(self.spec):
+            yield from (replace(rule, hints=(*rule.hints, *logs)) for rule in plain())
         yield from (replace(rule, prior=self._finite_mass("prior", sizes)) for rule in plain())
         raise Unable("no update was found that keeps the posterior in the prior's family")
 
