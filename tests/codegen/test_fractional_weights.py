@@ -63,6 +63,27 @@ def test_labels_pairs_and_permutations():
     assert cayley.log_evidence_from(moved, lam=1.25, gamma=-0.25) == exactly(log_beta_ratio(1, 0.25, HEAVY, LIGHT))
 
 
+def test_a_light_row_that_leaves_the_total_weight_whole():
+    """The evidence of these permutations of two items is that of a coin, and is written with their total weight."""
+    module, rows, weights = module_of("code_is_one"), [[1, 0], [0, 1]], [2.0**42, 1e-4]
+    evidence = log_beta_ratio(1, 1e-3, *weights)
+    shards = [module.statistic([row], weights=[weight]) for row, weight in zip(rows, weights, strict=True)]
+    assert module.merge(*shards).n == weights[0]
+    assert module.log_evidence(rows, **PRIOR, weights=weights) == exactly(evidence)
+    assert Posterior(module, **PRIOR).update(rows, weights=weights).log_evidence == exactly(evidence)
+    with pytest.raises(ValueError, match="known only as a float"):
+        module.log_evidence_from(module.merge(*shards), **PRIOR)
+    table = module.group_statistic(rows, [0, 0], 1, weights=weights)
+    with pytest.raises(ValueError, match="known only as a float"):
+        module.group_log_evidence(table, **PRIOR, size=2)
+
+
+def test_whole_weights_keep_their_counts_exact():
+    module, rows, weights = module_of("code_is_one"), [[1, 0], [0, 1]], [2.0**42, 1]
+    found = module.log_evidence_from(module.statistic(rows, weights=weights), **PRIOR)
+    assert found == exactly(log_beta_ratio(1, 1e-3, *weights))
+
+
 def test_the_weight_of_the_rows_without_a_label():
     D = Partitions()
     i, x, p = D.i, D.vector("x", OneHot), D.vector("p", Unit)

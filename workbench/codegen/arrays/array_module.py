@@ -31,7 +31,7 @@ class _Field:
     """Of the statistic."""
 
     name: str
-    is_optional: bool = False
+    default: str = ""
 
 
 def array_source(spec: Spec, provenance: Provenance, withheld: Mapping[str, str] | None = None) -> str:

@@ -13,7 +13,7 @@ from workbench.codegen.derive.recentring import stable_rules
 from workbench.codegen.derive.row_sums import outside_sums
 from workbench.codegen.emit.argument_checks import Arguments, Block
 from workbench.codegen.emit.sections import Section
-from workbench.codegen.emit.statistic_fields import DifferenceField, Field, Fields
+from workbench.codegen.emit.statistic_fields import DifferenceField, Field, Fields, FractionalField
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, result, text
 from workbench.codegen.lower.guarding import Formula, guarded, guarded_if_needed, guarded_in_norm
@@ -239,7 +239,9 @@ class Inference(Section):
             lines = [assign(part.form, summary), Line(f"if not {self.names.own('evidence')}:")]
             lines += [Line("    return {}", part), result(e.method(part, "_replace", **extra))]
         function, width = block.function("summarise", [*self.require_possible(block), *lines], "Statistic")
-        sums = [(core | extra)[field.name] for field in fields if not isinstance(field, DifferenceField)]
+        sums = [
+            (core | extra)[field.name] for field in fields if not isinstance(field, DifferenceField | FractionalField)
+        ]
         if sums and all(value.op == "_total" and value.arguments[0].is_name for value in sums):
             width["only_adds"] = text(True)
         reduced = call("_reduce", function, text("merge"), arguments.own("weights"), *block.arrays, **width)

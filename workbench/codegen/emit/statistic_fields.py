@@ -34,8 +34,9 @@ class Field:
     for_evidence: bool  # `update` does not need it
 
     @property
-    def is_optional(self) -> bool:
-        return self.for_evidence
+    def default(self) -> str:
+        """The code of its value in a statistic that leaves it out, or "" if none may."""
+        return "None" if self.for_evidence else ""
 
     @property
     def summands(self) -> list[Term]:
@@ -93,8 +94,8 @@ class DifferenceField(Field):
     plain: Term = ZERO
 
     @property
-    def is_optional(self) -> bool:
-        return True
+    def default(self) -> str:
+        return "None"
 
     @property
     def can_be_restored(self) -> bool:
@@ -123,12 +124,33 @@ class RootField(Field):
         return call("_scatter_root", e.grouped(*map(lower, self.features)), weight, rows)
 
 
+@dataclass(frozen=True)
+class FractionalField(Field):
+    """The total of the weights that are not whole. Only if it is 0 are the counts exact.
+
+    A count does not show that by itself: beside a heavy row, a light one leaves it a whole number.
+    """
+
+    @property
+    def default(self) -> str:
+        return "0.0"
+
+    @property
+    def summands(self) -> list[Term]:
+        return []
+
+    def computed(self, lower: Lowering, rows: Expr, accurate: Callable[[Expr, bool], Expr]) -> Expr:
+        return call("_total", call("_has_fraction", rows), rows)
+
+
 class Fields:
     """Collects the fields as formulas are lowered. Means and totals are read from the moments that hold them."""
 
     def __init__(self, lower: Lowering, problem: Problem) -> None:
         self.lower, self.statistic = lower, e.name(lower.names.own("statistic"))
-        self.found: dict[tuple[Term, Span], Field] = {}
+        fractional = FractionalField("fractional", t.datasum(t.sym("has_fraction")), Span(), False)
+        self.found: dict[tuple[Term, Span], Field] = {(fractional.term, fractional.span): fractional}
+        lower.facts.fractional = e.suffixed(self.statistic, "." + fractional.name)
         self.separator, self.for_evidence = problem.separate, False
         self.differences = Differences(problem)
         lower.from_statistic = self._read
@@ -148,7 +170,7 @@ class Fields:
         return [self.lower(term, span) for term, span in terms]
 
     def gathered(self, term: Term, span: Span) -> Term:
-        """The term with its differences of counts as sums of their own. Their fields come after all the others."""
+        """The term with its differences of counts as sums of their own. Their fields come after the plain sums."""
         self.lowered([(term, span)])
         return self.differences.gathered(term)
 
@@ -226,7 +248,7 @@ class Fields:
                 if is_difference
                 else Field(name, *key, self.for_evidence)
             )
-            self.found = dict(sorted(self.found.items(), key=lambda item: isinstance(item[1], DifferenceField)))
+            self.found = dict(sorted(self.found.items(), key=lambda item: _place(item[1])))
         return e.suffixed(self.statistic, "." + self.found[key].name)
 
     def _read(self, term: Term, span: Span) -> Expr:
@@ -261,6 +283,11 @@ class Fields:
             _, left, right = t.children(field.term)
             yield (field.term, field.span), tidy(t.entry(left)), ".left"
             yield (field.term, field.span), tidy(t.entry(right)), ".right"
+
+
+def _place(field: Field) -> int:
+    """Fields that a statistic of release 0.1.0 lacks come last, where their defaults fill them in."""
+    return {DifferenceField: 1, FractionalField: 2}.get(type(field), 0)
 
 
 def _scatters(term: Term, span: Span) -> Iterator[tuple[Term, Span]]:

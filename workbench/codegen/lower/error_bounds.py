@@ -41,6 +41,7 @@ class Facts:
     means: set[Expr] = field(default_factory=set)
     mean_weight: Term | None = None
     counts: set[Expr] = field(default_factory=set)  # totals of whole numbers, which are exact if the weights are whole
+    fractional: Expr = UNIT  # the total of the weights that are not whole; without a statistic it is not known to be 0
     rough: set[Expr] = field(default_factory=set)  # totals whose summands may each be off by some tens of roundings
     matrix_sums: set[Expr] = field(default_factory=set)  # over the data, with each entry rounded on its own
 

@@ -141,7 +141,7 @@ class Formula:
             if node in self.facts.rough:
                 return e.method(self.xp, "roughly", value)
             if node in self.facts.counts:
-                return e.method(self.xp, "counted", value)
+                return e.method(self.xp, "counted", value, self._kept(self.facts.fractional))
             if node in self.facts.means:
                 return e.method(self.xp, "averaged", value)
             return value if self.bounds.is_exact(node) else e.method(self.xp, "rounded", value)

@@ -35,7 +35,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
+
+    @staticmethod
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def gammaln(values: Array) -> Array:
