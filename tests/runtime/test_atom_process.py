@@ -31,6 +31,8 @@ def test_what_is_refused(buffet):
     for observations, message in [([[0.5, 0.5]], "must be at most 1"), ([0.5], "collection"), ([[np.nan]], "finite")]:
         with pytest.raises(ValueError, match=message):
             buffet.update(observations)
+    with pytest.raises(ValueError, match="must be at most 1"):
+        buffet.update([[0.5]]).update([[0.2], [0.5, 0.5]])
     with pytest.raises(ValueError, match="all numbers, or all text"):
         buffet.update([[0.5]]).update([["dal"]])
     with pytest.raises(ValueError, match="leave out the atom 0.5"):

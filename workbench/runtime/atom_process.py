@@ -50,6 +50,7 @@ class AtomProcess(Process[Counts, Partition]):
     coarsens = of_atoms = True
     batch_type = Counts
     _example = np.empty(0)  # an atom that has been seen, which shows whether atoms are text
+    _latest_counts = frozenset[float]()  # those of the last batch, which the module has accepted
 
     def update(self, observations: Data, /, *, atoms: Data | None = None, weights: Data | None = None) -> Self:
         """Each observation lists its atoms, each as often as it counts it, or maps them to their counts.
@@ -76,8 +77,11 @@ class AtomProcess(Process[Counts, Partition]):
     def _add(self, batch: Counts) -> Self:
         if len(self._example) and len(batch.atoms) and is_text(self._example) != is_text(batch.atoms):
             raise ValueError("atoms are all numbers, or all text")
-        self._check_counts(batch)
-        return super()._add(batch)._with(_example=batch.atoms[:1] if len(batch.atoms) else self._example)
+        counts = frozenset(np.unique(batch.counts).tolist())
+        if not counts <= self._latest_counts:
+            self._check_counts(batch)
+        example = batch.atoms[:1] if len(batch.atoms) else self._example
+        return super()._add(batch)._with(_example=example, _latest_counts=counts)
 
     def _check_counts(self, batch: Counts) -> None:
         """The module checks each distinct count once, in the order in which they first occur."""

@@ -141,7 +141,7 @@ class CoordinateProcess(Process[Table, np.ndarray]):
 
     def _add(self, batch: Table) -> Self:
         if self._readings is None:
-            self._alone(batch)
+            self._require_update(batch)
         else:
             self.model.call("readings", [batch.rows], self._known(batch))
         if self._kind == "joint" and self.batches and keys(self.batches.first.sites) != keys(batch.sites):
@@ -152,6 +152,12 @@ class CoordinateProcess(Process[Table, np.ndarray]):
         if self._readings is None or not batch.weights.any():
             return process
         return process._with(_readings=self._readings.added(self._pooled(batch)))
+
+    def _require_update(self, batch: Table) -> None:
+        """Raise as `_alone` would, without the cost of an evidence."""
+        prior = self._prior(batch.sites, len(batch.sites))
+        values = prior._values(self._known(batch)) | self._weighting(batch.weights)
+        self.model.call("update", [batch.rows], values, size=prior.size)
 
     def _alone(self, batch: Table) -> Posterior:
         """The posterior at a batch's coordinates, given that batch only."""

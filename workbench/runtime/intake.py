@@ -57,6 +57,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

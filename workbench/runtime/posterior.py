@@ -339,4 +339,6 @@ def _size(model: Generated, values: dict[str, Any]) -> int | None:
 
 def _read_once(index: Any) -> Any:
     """An index that several functions can read: an iterator, or one of groups, would serve only the first."""
-    return [_read_once(part) for part in index] if isinstance(index, Iterator | list | tuple) else index
+    if type(index) is int or not isinstance(index, list | tuple | Iterator):  # the first test is much the faster
+        return index
+    return list(map(_read_once, index))

@@ -32,9 +32,7 @@ class PrefixProcess(CoordinateProcess):
         rows = as_rows("x", given["the rows"])
         by_row = {name: self._for_each(name, given[name], len(rows)) for name in known}
         counts = frequencies(given["the weights"], len(rows))
-        lengths = np.full(len(rows), rows.shape[1]) if isinstance(rows, np.ndarray) else np.array(list(map(len, rows)))
-        for length in np.unique(lengths).tolist():
-            which = np.flatnonzero(lengths == length)
+        for length, which in _by_length(rows):
             sites = np.arange(1, length + self.observed["start"])
             try:
                 same = with_gaps("x", _taken(rows, which))  # a copy; the module checks it, and widens it as it works
@@ -141,14 +139,24 @@ class PrefixProcess(CoordinateProcess):
 
 def _stacked(batches: list[Table]) -> Table:
     """Filled batches of the same length, as one."""
+    if len(batches) == 1:
+        return batches[0]
     rows = np.concatenate([batch.rows for batch in batches])
     weights = np.concatenate([batch.weights for batch in batches])
     known = {name: np.concatenate([batch.known[name] for batch in batches]) for name in batches[0].known}
     return Table(batches[0].sites, rows, weights, known)
 
 
+def _by_length(rows: Rows) -> list[tuple[int, np.ndarray]]:
+    """Each length that a row has, with the numbers of those rows."""
+    if isinstance(rows, np.ndarray):
+        return [(rows.shape[1], np.arange(len(rows)))] if len(rows) else []
+    lengths = np.array(list(map(len, rows)))
+    return [(length, np.flatnonzero(lengths == length)) for length in np.unique(lengths).tolist()]
+
+
 def _taken(rows: Rows, which: np.ndarray) -> Rows:
-    return rows[which] if isinstance(rows, np.ndarray) else [rows[k] for k in which]
+    return rows.take(which, 0) if isinstance(rows, np.ndarray) else [rows[k] for k in which]
 
 
 def _positions(size: int) -> np.ndarray:

@@ -170,8 +170,11 @@ class Process(Immutable, Generic[B, Index]):
         weights: np.ndarray | None,
         known: Mapping[str, Data] | None = None,
     ) -> Posterior:
-        counted = {} if weights is None else {self.model.options["weights"]: weights}
-        return posterior.update(rows, **(known or {}), **counted)
+        return posterior.update(rows, **(known or {}), **self._weighting(weights))
+
+    def _weighting(self, weights: np.ndarray | None) -> dict[str, np.ndarray]:
+        """The keyword for these weights. It is left out if each is 1, since a module is faster without."""
+        return {} if weights is None or (weights == 1).all() else {self.model.options["weights"]: weights}
 
     def _add(self, batch: B) -> Self:
         """The process with one more batch. A subclass checks the batch here, so that `load` checks it too."""

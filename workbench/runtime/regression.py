@@ -33,8 +33,9 @@ def keys(sites: np.ndarray) -> list[Hashable]:
 def distinct(sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct sites, and which of them each site is."""
     columns = sites.reshape(len(sites), math.prod(sites.shape[1:]))
-    order = np.lexsort(columns.T)
-    first = np.r_[True, (columns[order[1:]] != columns[order[:-1]]).any(1)][: len(sites)]
+    order = np.argsort(columns[:, 0]) if columns.shape[1] == 1 else np.lexsort(columns.T)  # the first is far faster
+    ordered = columns.take(order, 0)
+    first = np.r_[True, (ordered[1:] != ordered[:-1]).any(1)][: len(sites)]
     back = np.empty(len(sites), np.intp)
     back[order] = first.cumsum() - 1
     return sites[order[first]], back

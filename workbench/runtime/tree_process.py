@@ -141,9 +141,8 @@ class TreeProcess(Process[Draws, np.ndarray]):
         prior = self._prior(np.arange(1, cells), cells - 1)._with(_coordinates=_Splits(cells - 1, self.base))
         if not batches:
             return prior
-        levels = np.concatenate([batch.levels for batch in batches])
-        labels = cells_of(levels, cells)
-        return self._updated(prior, labels, np.concatenate([batch.weights for batch in batches]))
+        seen = _pooled(batches)
+        return self._updated(prior, cells_of(seen.levels, cells), seen.weights)
 
     def _context(self) -> dict[str, object]:
         if self.base is None:
@@ -170,3 +169,11 @@ class TreeProcess(Process[Draws, np.ndarray]):
                 f"{path} was saved by release 0.1.0, and says too little of its base to confirm that it is this one"
             )
             warnings.warn(message, stacklevel=3)
+
+
+def _pooled(batches: list[Draws]) -> Draws:
+    """The levels and weights of these batches as one. A single batch is not copied."""
+    if len(batches) == 1:
+        return batches[0]
+    levels, weights, _ = zip(*batches, strict=True)
+    return Draws(np.concatenate(levels), np.concatenate(weights))
