@@ -54,6 +54,21 @@ def wrong_values(function, formula, points):
     return [entry for entry in values if not math.isclose(*entry[1:], rel_tol=2e-9)]
 
 
+@pytest.mark.parametrize("last", [7.0, 0.0, -2.0, 2.5, 1e9, np.inf, np.nan])
+def test_log_gamma_of_many_counts(rng, last):
+    values = 1.0 + rng.poisson(3, (50, 100))
+    values[-1, -1] = last
+    np.testing.assert_array_equal(gamma_ratios._gammaln(values), scipy.special.gammaln(values))
+
+
+@pytest.mark.parametrize("share", [0, 0.1])
+def test_rising_factorials_of_many_counts_that_are_mostly_zero(rng, share):
+    steps = (rng.random((3, 1000)) < share) * 2.0
+    for start in (3.5, 10.0 ** rng.uniform(-3, 12, 1000)):
+        exact = np.where(steps, np.log(start) + np.log1p(start), 0)
+        np.testing.assert_allclose(gamma_ratios._log_rising(start, steps), exact, atol=1e-9, strict=True)
+
+
 def test_gamma_ratios(rng):
     pairs = [(size(rng), size(rng)) for _ in range(3 * POINTS)]
     whole = [(-size(rng, -2, 12), float(rng.integers(40))) for _ in range(POINTS)]

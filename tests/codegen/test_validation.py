@@ -168,3 +168,13 @@ def test_a_row_that_no_parameter_allows_is_named(factor):
             function(x, **values)
     assert module.update(x, **values, weights=[1, 1, 0]) == (7, 5)
     assert np.isneginf(module.log_predictive(x, **values)).tolist() == [False, False, True]
+
+
+def test_groups_of_blocks_of_several_lengths_in_any_container():
+    module, groups, a = module_of("dirichlet"), [[5, 0], [3], [1, 6, 4], [7, 2], [8]], 2.0 ** np.arange(9)
+    for index in (groups, map(tuple, groups), [np.array(group, float) for group in groups]):
+        assert module.project(index, a=a).a.tolist() == [33, 8, 82, 132, 256]
+    assert module.project_data(np.arange(9), groups, size=9).tolist() == [0, 2, 3, 1, 2, 0, 2, 3, 4]
+    for index, message in [([[0, 1], []], r"index\[1\] must be"), ([[False], [True]], "positions"), ([], "each of")]:
+        with pytest.raises(ValueError, match=message):
+            module.project(index, a=[1, 2])

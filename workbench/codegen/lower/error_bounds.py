@@ -135,6 +135,12 @@ class ErrorBounds:
         """The excess with the node's own size, unless it is exact."""
         return () if self.is_exact(node) else (node, *self(node))
 
+    def _with_excess(self, node: Expr) -> Expr:
+        """A node's size plus its excess. What all rows share is added up first, and a known sign needs no `abs`."""
+        parts = sorted((node, *self(node)), key=self.by_row)
+        sizes = [part if self.sign(part) > 0 else size_of([part]) for part in parts]
+        return reduce(lambda left, right: binary(left, "+", right), sizes)
+
     def _excess(self, node: Expr) -> Excess:
         match node.op, node.arguments:
             case "+" | "-", [left, right]:
@@ -190,7 +196,7 @@ class ErrorBounds:
                 return (UNIT, *self(inner), *_relative(self(inner), inner))
             case "np.logaddexp":
                 return (UNIT, *self(inner), *self(node.arguments[1]))
-            case "scipy.special.gammaln":
+            case "_gammaln":
                 return (UNIT, *self._through_gamma(inner))
             case "_digamma":  # its slope in the log of a positive argument is below 2 plus its own size
                 return (UNIT, *_scaled(_relative(self(inner), inner), "*", size_of([text(2), node])))
@@ -282,9 +288,9 @@ class ErrorBounds:
             case "_after" if self(inner) or self(others[0]):
                 return (call("_after", *(size_of((part, *self(part))) for part in node.arguments)),)
             case "_sum" | "np.add.accumulate" if self(inner) or not self.sign(inner):
-                return (e.with_arguments(node, size_of((inner, *self(inner))), *others),)
+                return (e.with_arguments(node, self._with_excess(inner), *others),)
             case "_path_sums":
-                return (call(node.op, inner, *(size_of((part, *self(part))) for part in others)),)
+                return (call(node.op, inner, *map(self._with_excess, others)),)
             case "_dot":
                 pairs = (inner, others[0]), (others[0], inner)
                 return tuple(call("_dot", size_of((one, *self(one))), size_of([other])) for one, other in pairs)

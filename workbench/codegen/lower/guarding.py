@@ -12,8 +12,7 @@ from workbench.codegen.lower.identifiers import Names
 # Methods of the arithmetic `xp`.
 _METHODS = {
     **{f"np.{name}": name for name in ("log", "log1p", "exp", "expm1", "sqrt", "logaddexp")},
-    **{f"_{name}": name for name in ("times", "log_expm1", "relative", "gamma_slope")},
-    "scipy.special.gammaln": "gammaln",
+    **{f"_{name}": name for name in ("times", "gammaln", "log_expm1", "relative", "gamma_slope")},
 }
 # Routines with a decimal twin. Those in the second table cope with their own overflow.
 _TWINS = {

@@ -29,7 +29,7 @@ _FUNCTIONS = {
     **{op: f"np.{op}" for op in ("exp", "abs", "sign", "floor", "cos", "sin")},
     **{op: f"_{op}" for op in ("beta", "zeta", "hyp1f1", "hyp2f1", "besseli", "besselk", "binomial")},
     "atan": "np.arctan", "max": "np.maximum", "min": "np.minimum", "ff": "_falling",
-    "loggamma": _SPECIAL + "gammaln", "erf": _SPECIAL + "erf", "rf": "_rising",
+    "loggamma": "_gammaln", "erf": _SPECIAL + "erf", "rf": "_rising",
 }  # fmt: skip
 # These are computed only as logs.
 _BY_LOGS = ("multigamma", "lowergamma", "uppergamma", "lowerbeta", "erfc", "stirling1", "stirling2", "expint")
@@ -145,10 +145,8 @@ class Lowering:
                 return binary(text(1), "/", call(_SPECIAL + "rgamma", self(a, span)))
             case ("factorial", count):
                 return self(("gamma", t.add(count, ONE)), span)
-            case ("rising", a, steps) if self(steps, span) == text(1):
-                return self(t.log(a if self.signs.nonnegative(a) else ("abs", a)), span)
             case ("rising", a, steps):
-                return call("_log_rising", self(a, span), self(steps, span))
+                return self._log_rising(a, steps, span)
             case ("sum" | "prod", _, _, _):
                 return self._fold(term, span)
             case ("add", *parts):
@@ -160,6 +158,15 @@ class Lowering:
             case ("log", inner):
                 return self._log(inner, span)
         raise Unsupported(f"{t.tag(term)} cannot be computed here")
+
+    def _log_rising(self, start: Term, steps: Term, span: Span) -> Expr:
+        """A rising factorial of one step, or of at most one, needs no gamma function."""
+        first = t.log(start if self.signs.nonnegative(start) else ("abs", start))
+        if self(steps, span) == text(1):
+            return self(first, span)
+        if self.signs.whole(steps) and self.signs.bounds(steps) == (0, 1):
+            return self(t.mul(steps, first), span)
+        return call("_log_rising", self(start, span), self(steps, span))
 
     def forget(self) -> None:
         """Lower every term afresh from now on."""

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import scipy
 
 from workbench.codegen.support.decimal_arithmetic import _in_decimals
+from workbench.codegen.support.gamma_ratios import _gammaln
 from workbench.codegen.support.inputs import Array
 from workbench.codegen.support.log_space import _log_expm1, _times
 
@@ -24,7 +24,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -40,10 +40,6 @@ class _InFloats:
     @staticmethod
     def counted(values: Array, fractional: Array) -> Array:
         return values
-
-    @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -74,8 +70,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

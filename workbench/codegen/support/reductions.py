@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.codegen.support.inputs import _EXACT, _INDEX, Array, _array, _check, _float, _labels, _unsigned_max
+from workbench.codegen.support.inputs import _EXACT, _FEW, _INDEX, Array, _array, _check, _float, _labels, _unsigned_max
 
 _BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
 _IN_CACHE = 1 << 15  # labels, which `bincount` reads twice
@@ -77,7 +77,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs

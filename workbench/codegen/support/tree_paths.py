@@ -5,14 +5,18 @@ from collections.abc import Callable
 import numpy as np
 
 from workbench.codegen.support.enumerated_laws import _cells_of, _looked_up
-from workbench.codegen.support.inputs import Array, _float
+from workbench.codegen.support.inputs import Array
 from workbench.codegen.support.law_interface import _Law
 from workbench.codegen.support.reductions import _Rows
 
 
+def _leftmost_leaf(size: int) -> int:
+    return 1 << ((2 * size + 1).bit_length() - 1)
+
+
 def _leaves(cells: Array, size: int) -> Array:
     """The node of each cell. Cells count from the left, so the deepest come first; node i has children 2i, 2i + 1."""
-    nodes = cells + (1 << ((2 * size + 1).bit_length() - 1))
+    nodes = cells + _leftmost_leaf(size)
     return np.where(nodes > 2 * size + 1, nodes - (size + 1), nodes)
 
 
@@ -20,7 +24,7 @@ def _cells(nodes: Array, size: int) -> Array:
     """The cell that each node lies in."""
     while (deep := nodes > 2 * size + 1).any():
         nodes = np.where(deep, nodes // 2, nodes)
-    return (nodes - (1 << ((2 * size + 1).bit_length() - 1))) % (size + 1)
+    return (nodes - _leftmost_leaf(size)) % (size + 1)
 
 
 def _paths(cells: Array, size: int) -> Array:
@@ -33,7 +37,8 @@ def _paths(cells: Array, size: int) -> Array:
 
 def _path_sums(size: int, left: Array, right: Array) -> Array:
     """For each cell, the sum along its path of `left` at the nodes where it turns left, and `right` at the others."""
-    return _sums_down_to_nodes(size, left, right)[..., _leaves(np.arange(size + 1), size)]
+    sums, leftmost = _sums_down_to_nodes(size, left, right), _leftmost_leaf(size)
+    return np.concatenate([sums[..., leftmost:], sums[..., size + 1 : leftmost]], -1)
 
 
 def _sums_down_to_nodes(size: int, left: Array, right: Array) -> Array:
@@ -42,7 +47,9 @@ def _sums_down_to_nodes(size: int, left: Array, right: Array) -> Array:
     sums[..., 2::2], sums[..., 3::2] = left, right
     for level in range(1, size.bit_length()):
         start, stop = 1 << level, min(2 << level, size + 1)
-        sums[..., 2 * start : 2 * stop] += np.repeat(sums[..., start:stop], 2, -1)
+        parents = sums[..., start:stop]
+        for children in (sums[..., 2 * start : 2 * stop : 2], sums[..., 2 * start + 1 : 2 * stop : 2]):
+            children += parents
     return sums
 
 
@@ -53,10 +60,12 @@ def _from_paths(turns: Array) -> Array:
 
 def _turn_counts(cells: Array, rows: _Rows, size: int) -> Array:
     """The weight of the paths that turn left at each node, and of those that turn right."""
-    counts = _float(np.bincount(_leaves(cells[:, 0], size), rows.weights, 2 * size + 2))
+    by_cell, counts = np.bincount(cells[:, 0], rows.weights, size + 1), np.zeros(2 * size + 2)
+    leftmost = _leftmost_leaf(size)
+    counts[leftmost:], counts[size + 1 : leftmost] = np.split(by_cell, [len(counts) - leftmost])
     for level in range(size.bit_length(), 0, -1):
         start, stop = 1 << (level - 1), min(1 << level, size + 1)
-        counts[start:stop] = counts[2 * start : 2 * stop].reshape(-1, 2).sum(1)
+        counts[start:stop] = counts[2 * start : 2 * stop : 2] + counts[2 * start + 1 : 2 * stop : 2]
     return counts[2:].reshape(-1, 2).T
 
 
