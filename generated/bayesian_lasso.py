@@ -41,7 +41,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "845acf2ae24f91dbd068ff37222fa0bc8daebfe91e0cca607c8f99e795366cf1"
+DIGEST = "4c660ae871217e910d3bff9c674b795489143374a5d770e3392463163cb3e8f3"
 MODEL = {
     'format': 1,
     'name': 'bayesian_lasso',
@@ -235,6 +235,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

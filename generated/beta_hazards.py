@@ -114,6 +114,7 @@ class Statistic(NamedTuple):
     total_alive_2: Array
     total_alive_watched: Array
     difference_alive: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -177,10 +178,8 @@ def log_predictive(x: Array, /, *, watched: Array, a: Array, b: Array, size: int
 
     def formula(xp: Any, b: Array, a: Array) -> Any:
         t6 = a + b
-        t10 = abs(_rising_error(b))
-        t11 = abs(_rising_error(a))
-        t12 = abs(_rising_error(t6))
-        t13 = abs(xp.gamma_slope(t6))
+        t10 = abs(_rising_error(b)) + abs(_rising_error(a)) + abs(_rising_error(t6))
+        t11 = abs(xp.gamma_slope(t6))
 
         def of_rows(x: Array, watched: Array) -> tuple:
             t2 = x * watched
@@ -189,19 +188,19 @@ def log_predictive(x: Array, /, *, watched: Array, a: Array, b: Array, size: int
             t7 = t2 - x + t4
             t8 = xp.either(_log_rising, _decimal_log_rising, t6, t7)
             t9 = xp.either(_log_rising, _decimal_log_rising, b, t2) + t5 - t8
-            t14 = abs(t9) + t10 + t11 + abs(t5) + t12 + abs(t6 * (t13 + abs(xp.gamma_slope(t6 + t7))))
-            return (_sum(t9), _sum(t14 + abs(t8)))
+            t12 = t10 + abs(t9) + abs(t5) + abs(t6 * (t11 + abs(xp.gamma_slope(t6 + t7)))) + abs(t8)
+            return (_sum(t9), _sum(t12))
 
         return of_rows
 
-    t15 = _Guarded(formula, b, a)
+    t13 = _Guarded(formula, b, a)
 
     def log_density(rows: _Rows, x: Array, watched: Array) -> Array:
         _require_histories("x", x, watched, rows.first, "alive")
         alive_values = _float(x)
         t1 = _after(1, alive_values)[..., :-1]
         x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
-        return t15(alive_values, watched)
+        return t13(alive_values, watched)
 
     return _tabulated(log_density, x, watched)
 
@@ -224,6 +223,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[4]),
         _merged(np.add, columns[5]),
         _merged(np.add, columns[6]),
+        _merged(np.add, columns[7]),
     )
 
 
@@ -238,17 +238,19 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparamete
         return _unchanged(Hyperparameters, a, b)
     statistic = _completed(statistic)
 
-    def formula(xp: Any, a: Array, difference_alive_1: Array) -> Any:
-        t1 = xp.counted(difference_alive_1)
+    def formula(xp: Any, a: Array, difference_alive_1: Array, fractional_1: Array) -> Any:
+        t1 = xp.counted(difference_alive_1, fractional_1)
         return (xp.given(a) + t1, t1)
 
-    a_new = _Guarded(formula, a, statistic.difference_alive, tolerance=1e-10, floor=0)()
+    t2 = statistic.difference_alive
+    a_new = _Guarded(formula, a, t2, statistic.fractional, tolerance=1e-10, floor=0)()
 
-    def formula2(xp: Any, b: Array, total_alive_watched_1: Array) -> Any:
-        t2 = xp.counted(total_alive_watched_1)
-        return (xp.given(b) + t2, t2)
+    def formula2(xp: Any, b: Array, total_alive_watched_1: Array, fractional_1: Array) -> Any:
+        t3 = xp.counted(total_alive_watched_1, fractional_1)
+        return (xp.given(b) + t3, t3)
 
-    b_new = _Guarded(formula2, b, statistic.total_alive_watched, tolerance=1e-10, floor=0)()
+    t4 = statistic.total_alive_watched
+    b_new = _Guarded(formula2, b, t4, statistic.fractional, tolerance=1e-10, floor=0)()
     return Hyperparameters(a=_as_array("a", a_new, size), b=_as_array("b", b_new, size))
 
 
@@ -263,9 +265,11 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         return 0.0
     statistic = _completed(statistic)
 
-    def formula(xp: Any, b: Array, total_alive_watched_1: Array, a: Array, difference_alive_1: Array) -> Any:
-        t1 = xp.counted(total_alive_watched_1)
-        t2 = xp.counted(difference_alive_1)
+    def formula(
+        xp: Any, b: Array, total_alive_watched_1: Array, fractional_1: Array, a: Array, difference_alive_1: Array
+    ) -> Any:
+        t1 = xp.counted(total_alive_watched_1, fractional_1)
+        t2 = xp.counted(difference_alive_1, fractional_1)
         t3 = xp.either(_log_rising, _decimal_log_rising, a, t2)
         t4 = a + b
         t5 = t1 + t2
@@ -278,7 +282,8 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         t12 = t10 + abs(_rising_error(t4)) + abs((abs(t4) + abs(t5) + abs(t2)) * t11) + abs(t6)
         return (_sum(t7), _sum(t12))
 
-    return _as_log(_Guarded(formula, b, statistic.total_alive_watched, a, statistic.difference_alive)(), statistic)
+    t13 = statistic.total_alive_watched
+    return _as_log(_Guarded(formula, b, t13, statistic.fractional, a, statistic.difference_alive)(), statistic)
 
 
 @_door("x")
@@ -325,14 +330,12 @@ def log_prior(*, hazard: Array, a: Array, b: Array, size: int | None = None) -> 
         t3 = -xp.gammaln(a) - t1 + t2
         t4 = a - 1
         t5 = b - 1
-        t8 = abs(t1)
-        t9 = abs(t2)
-        t10 = abs(t3)
+        t8 = 1 * xp.ratio(1, 1) + 1 + abs(t1) + 1 + abs(t2) + abs(t3)
 
         def of_rows(hazard: Array) -> tuple:
             t6 = t5 * xp.log1p(-hazard)
             t7 = t3 + t4 * xp.log(hazard) + t6
-            return (_sum(t7), _sum(abs(t7) + 1 + 1 + t8 + 1 + t9 + t10 + abs(t6)))
+            return (_sum(t7), _sum(t8 + abs(t7) + abs(t6)))
 
         return of_rows
 
@@ -527,7 +530,8 @@ def group_statistic(
         x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
         t3 = _group_total(np.where(t2, t1, 1) - alive_values, rows)
         t4 = _group_total(alive_values * watched, rows)
-        return (rows.n, _group_total(t1, rows), _group_total(alive_values, rows), t4, t3)
+        t5 = _group_total(_has_fraction(rows), rows)
+        return (rows.n, _group_total(t1, rows), _group_total(alive_values, rows), t4, t3, t5)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, watched)
 
@@ -540,28 +544,30 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int 
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, difference_alive_1: Array) -> tuple:
-            t1 = xp.counted(difference_alive_1)
+        def of_rows(a: Array, difference_alive_1: Array, fractional_1: Array) -> tuple:
+            t1 = xp.counted(difference_alive_1, fractional_1)
             return (xp.given(a) + t1, t1)
 
         return of_rows
 
-    t2 = _Guarded(formula, tolerance=1e-10, floor=0)(a, statistic.difference_alive)
+    t2 = _Guarded(formula, tolerance=1e-10, floor=0)
+    t3 = t2(a, statistic.difference_alive, statistic.fractional)
 
     def formula2(xp: Any) -> Any:
 
-        def of_rows2(b: Array, total_alive_watched_1: Array) -> tuple:
-            t3 = xp.counted(total_alive_watched_1)
-            return (xp.given(b) + t3, t3)
+        def of_rows2(b: Array, total_alive_watched_1: Array, fractional_1: Array) -> tuple:
+            t4 = xp.counted(total_alive_watched_1, fractional_1)
+            return (xp.given(b) + t4, t4)
 
         return of_rows2
 
-    t4 = _Guarded(formula2, tolerance=1e-10, floor=0)(b, statistic.total_alive_watched)
-    return Hyperparameters(a=_for_groups("a", t2, count, size), b=_for_groups("b", t4, count, size))
+    t5 = _Guarded(formula2, tolerance=1e-10, floor=0)
+    t6 = t5(b, statistic.total_alive_watched, statistic.fractional)
+    return Hyperparameters(a=_for_groups("a", t3, count, size), b=_for_groups("b", t6, count, size))
 
 
 @_door()
@@ -572,13 +578,15 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(b: Array, total_alive_watched_1: Array, a: Array, difference_alive_1: Array) -> tuple:
-            t1 = xp.counted(total_alive_watched_1)
-            t2 = xp.counted(difference_alive_1)
+        def of_rows(
+            b: Array, total_alive_watched_1: Array, fractional_1: Array, a: Array, difference_alive_1: Array
+        ) -> tuple:
+            t1 = xp.counted(total_alive_watched_1, fractional_1)
+            t2 = xp.counted(difference_alive_1, fractional_1)
             t3 = xp.either(_log_rising, _decimal_log_rising, a, t2)
             t4 = a + b
             t5 = t1 + t2
@@ -593,7 +601,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(b, statistic.total_alive_watched, a, statistic.difference_alive), table)
+    t13 = statistic.total_alive_watched
+    return _logs_for_groups(_Guarded(formula)(b, t13, statistic.fractional, a, statistic.difference_alive), table)
 
 
 @_door()
@@ -604,19 +613,21 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5])
 
     def formula(xp: Any) -> Any:
         t12 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows(a: Array, b: Array, difference_alive_1: Array, total_alive_watched_1: Array) -> tuple:
+        def of_rows(
+            a: Array, b: Array, difference_alive_1: Array, fractional_1: Array, total_alive_watched_1: Array
+        ) -> tuple:
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t4 = xp.counted(difference_alive_1)
+            t4 = xp.counted(difference_alive_1, fractional_1)
             t5 = a + t4
             t6 = xp.either(_digamma, _decimal_digamma, t5)
-            t7 = xp.counted(total_alive_watched_1)
+            t7 = xp.counted(total_alive_watched_1, fractional_1)
             t8 = t7 + t4
             t9 = t1 + t8
             t10 = xp.either(_digamma, _decimal_digamma, t9)
@@ -626,31 +637,34 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
 
         return of_rows
 
-    t14 = _Guarded(formula)(a, b, statistic.difference_alive, statistic.total_alive_watched)
+    t14 = statistic.total_alive_watched
+    t15 = _Guarded(formula)(a, b, statistic.difference_alive, statistic.fractional, t14)
 
     def formula2(xp: Any) -> Any:
-        t25 = abs(2 * xp.ratio(1, 1))
+        t26 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows2(a: Array, b: Array, total_alive_watched_1: Array, difference_alive_1: Array) -> tuple:
-            t15 = a + b
-            t16 = xp.either(_digamma, _decimal_digamma, t15)
-            t17 = xp.either(_digamma, _decimal_digamma, b)
-            t18 = xp.counted(total_alive_watched_1)
-            t19 = b + t18
-            t20 = xp.either(_digamma, _decimal_digamma, t19)
-            t21 = xp.counted(difference_alive_1)
-            t22 = t18 + t21
-            t23 = t15 + t22
-            t24 = xp.either(_digamma, _decimal_digamma, t23)
-            t26 = abs(t21)
-            t27 = xp.relative(t26 + abs(t22), t23) * (t25 + abs(t24))
-            t28 = xp.relative(abs(t18), t19) * (t25 + abs(t20))
-            return (t16 - t17 + t20 - t24, t17, t28, t20, t27, t24)
+        def of_rows2(
+            a: Array, b: Array, total_alive_watched_1: Array, fractional_1: Array, difference_alive_1: Array
+        ) -> tuple:
+            t16 = a + b
+            t17 = xp.either(_digamma, _decimal_digamma, t16)
+            t18 = xp.either(_digamma, _decimal_digamma, b)
+            t19 = xp.counted(total_alive_watched_1, fractional_1)
+            t20 = b + t19
+            t21 = xp.either(_digamma, _decimal_digamma, t20)
+            t22 = xp.counted(difference_alive_1, fractional_1)
+            t23 = t19 + t22
+            t24 = t16 + t23
+            t25 = xp.either(_digamma, _decimal_digamma, t24)
+            t27 = abs(t22)
+            t28 = xp.relative(t27 + abs(t23), t24) * (t26 + abs(t25))
+            t29 = xp.relative(abs(t19), t20) * (t26 + abs(t21))
+            return (t17 - t18 + t21 - t25, t18, t29, t21, t28, t25)
 
         return of_rows2
 
-    t29 = _Guarded(formula2)(a, b, statistic.total_alive_watched, statistic.difference_alive)
-    return Hyperparameters(a=_for_groups("a", t14, count, size), b=_for_groups("b", t29, count, size))
+    t30 = _Guarded(formula2)(a, b, t14, statistic.fractional, statistic.difference_alive)
+    return Hyperparameters(a=_for_groups("a", t15, count, size), b=_for_groups("b", t30, count, size))
 
 
 @_door("x")
@@ -758,6 +772,7 @@ def _summarise(
             total_alive_2=_total(alive_values, rows),
             total_alive_watched=_total(alive_values * watched, rows),
             difference_alive=_total(np.where(t2, t1, 1) - alive_values, rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
 
     return _reduce(summarise, merge, weights, x, watched)
@@ -901,7 +916,8 @@ def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tupl
     t1 = np.add(first[1], second[1])
     t2 = np.add(first[2], second[2])
     t3 = np.add(first[3], second[3])
-    return (first[0] + second[0], t1, t2, t3, np.add(first[4], second[4]))
+    t4 = np.add(first[4], second[4])
+    return (first[0] + second[0], t1, t2, t3, t4, np.add(first[5], second[5]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -954,6 +970,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1356,6 +1374,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1726,7 +1746,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -1754,6 +1774,13 @@ def _total(values: Array, rows: _Rows) -> Array:
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
         return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
 
 
 def _column_sums(values: Array) -> Array:
@@ -1897,9 +1924,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -2045,6 +2076,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -2071,6 +2115,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -2106,7 +2155,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2117,11 +2166,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2152,8 +2201,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

@@ -254,6 +254,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -683,6 +685,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -751,27 +755,40 @@ def _positions(name: str, index: Array, size: int) -> Array:
     return positions
 
 
+def _is_partition(groups: list[Any], size: int) -> bool:
+    """Whether these are lists of integers, none of them empty, that together have each block once."""
+    if not (groups and all(type(group) is list and group for group in groups)):
+        return False
+    blocks = [block for group in groups for block in group]
+    return set(map(type, blocks)) == {int} and sorted(blocks) == list(range(size))
+
+
 class _Coarsening:
     """Merges each group of blocks into one."""
 
     def __init__(self, index: Any, size: int) -> None:
-        self.groups = [_positions(f"index[{number}]", group, size) for number, group in enumerate(index)]
-        self.size = len(self.groups)
-        if not self.groups or sorted(np.concatenate(self.groups)) != list(range(size)):
-            raise ValueError(f"index must be a list of groups that has each of the {size} blocks once")
+        groups = list(index)
+        if not _is_partition(groups, size):  # other containers, and faults, are read a group at a time
+            groups = [_positions(f"index[{number}]", group, size).tolist() for number, group in enumerate(groups)]
+            if not _is_partition(groups, size):
+                raise ValueError(f"index must be a list of groups that has each of the {size} blocks once")
+        self.size, self.lengths = len(groups), np.array([len(group) for group in groups])
+        self.blocks = np.array([block for group in groups for block in group])
 
     def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
-        merged = []
-        for group in self.groups:
-            part = values[..., group]
+        """Groups of the same length are merged together, each by halving."""
+        firsts, merged = self.lengths.cumsum() - self.lengths, []
+        for length in np.unique(self.lengths):
+            part = values[..., self.blocks[firsts[self.lengths == length, None] + np.arange(length)]]
             while (half := part.shape[-1] // 2) > 0:
                 part = np.concatenate([merge(part[..., :half], part[..., half : 2 * half]), part[..., 2 * half :]], -1)
-            merged.append(part)
-        return np.concatenate(merged, -1)
+            merged.append(part[..., 0])
+        by_length = np.argsort(self.lengths, kind="stable")
+        return np.concatenate(merged, -1)[..., np.argsort(by_length)]
 
     def labels(self, labels: Array) -> Array:
-        coarse = np.repeat(np.arange(self.size), [len(group) for group in self.groups])
-        return coarse[np.argsort(np.concatenate(self.groups))][labels]
+        coarse = np.repeat(np.arange(self.size), self.lengths)
+        return coarse[np.argsort(self.blocks)][labels]
 
 
 _FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding

@@ -329,6 +329,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -742,6 +744,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):

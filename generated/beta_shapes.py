@@ -117,6 +117,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     total_x_2: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -181,11 +182,11 @@ def log_predictive(x: Array, /, *, k: Array, s: Array, t: Array) -> Floats:
         return of_rows
 
     def kernel(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
-        t4 = scipy.special.gammaln(a_value)
+        t4 = _gammaln(a_value)
 
         def kernel2(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
-            t5 = scipy.special.gammaln(b_value)
-            t6 = scipy.special.gammaln(a_value + b_value)
+            t5 = _gammaln(b_value)
+            t6 = _gammaln(a_value + b_value)
             return b_value * t - k * t5 + k * t6
 
         return a_value * s - k * t4 + _log_integral(kernel2, 0, None, True)
@@ -201,11 +202,11 @@ def log_predictive(x: Array, /, *, k: Array, s: Array, t: Array) -> Floats:
         t14 = t + np.log1p(-x_values)
 
         def kernel3(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
-            t10 = scipy.special.gammaln(a_value)
+            t10 = _gammaln(a_value)
 
             def kernel4(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
-                t12 = scipy.special.gammaln(a_value + b_value)
-                t13 = scipy.special.gammaln(b_value)
+                t12 = _gammaln(a_value + b_value)
+                t13 = _gammaln(b_value)
                 return t11 * t12 - t13 * t11 + b_value * t14
 
             return a_value * t9 - t10 * t11 + _log_integral(kernel4, 0, None, True)
@@ -226,7 +227,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -275,11 +281,11 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array, t: Array) 
         return (-xp.rounded(given_1) - t1 - t2 + t3, t1, t2, t3)
 
     def kernel(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
-        t4 = scipy.special.gammaln(a_value)
+        t4 = _gammaln(a_value)
 
         def kernel2(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
-            t5 = scipy.special.gammaln(b_value)
-            t6 = scipy.special.gammaln(a_value + b_value)
+            t5 = _gammaln(b_value)
+            t6 = _gammaln(a_value + b_value)
             return b_value * t - k * t5 + k * t6
 
         return a_value * s - k * t4 + _log_integral(kernel2, 0, None, True)
@@ -289,11 +295,11 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array, t: Array) 
     t11 = t + statistic.total_x_2
 
     def kernel3(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
-        t8 = scipy.special.gammaln(a_value)
+        t8 = _gammaln(a_value)
 
         def kernel4(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
-            t9 = scipy.special.gammaln(a_value + b_value)
-            t10 = scipy.special.gammaln(b_value)
+            t9 = _gammaln(a_value + b_value)
+            t10 = _gammaln(b_value)
             return k_new * t9 - t10 * k_new + b_value * t11
 
         return a_value * t7 - t8 * k_new + _log_integral(kernel4, 0, None, True)
@@ -355,14 +361,12 @@ def log_prior(*, a: Array, b: Array, k: Array, s: Array, t: Array) -> float | Fl
     def kernel(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
 
         def kernel2(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
-            t6 = b_value * t - k * scipy.special.gammaln(b_value)
-            return t6 + k * scipy.special.gammaln(a_value + b_value)
+            return b_value * t - k * _gammaln(b_value) + k * _gammaln(a_value + b_value)
 
-        t7 = a_value * s - k * scipy.special.gammaln(a_value)
-        return t7 + _log_integral(kernel2, 0, None, True)
+        return a_value * s - k * _gammaln(a_value) + _log_integral(kernel2, 0, None, True)
 
-    t8 = _float(_log_integral(_Nested(kernel, ()), 0, None))
-    return _per_draw(_Guarded(formula, k, t8, s, t, tolerance=1e-06)(a, b), (a, 1), (b, 1))
+    t6 = _float(_log_integral(_Nested(kernel, ()), 0, None))
+    return _per_draw(_Guarded(formula, k, t6, s, t, tolerance=1e-06)(a, b), (a, 1), (b, 1))
 
 
 @_door()
@@ -482,7 +486,12 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statist
         x = _check("x", x, rows.first, 1, above=0, below=1)
         x_values = _float(x)
         return Statistic(
-            DIGEST, 1, rows.n, total_x=_total(np.log(x_values), rows), total_x_2=_total(np.log1p(-x_values), rows)
+            DIGEST,
+            1,
+            rows.n,
+            total_x=_total(np.log(x_values), rows),
+            total_x_2=_total(np.log1p(-x_values), rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
 
     return _reduce(summarise, merge, weights, x)
@@ -542,20 +551,19 @@ def _draw_parameters(
     def kernel(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
 
         def kernel2(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
-            t1 = b_value * t - k * scipy.special.gammaln(b_value)
-            return t1 + k * scipy.special.gammaln(b_value + a_value)
+            t1 = b_value * t - k * _gammaln(b_value)
+            return t1 + k * _gammaln(b_value + a_value)
 
-        t2 = a_value * s - k * scipy.special.gammaln(a_value)
-        return t2 + _log_integral(kernel2, 0, None, True)
+        return a_value * s - k * _gammaln(a_value) + _log_integral(kernel2, 0, None, True)
 
-    t3 = (*leading, 1)
-    a = _draw(_Numeric(_Nested(kernel, ()), 0, None), rng, t3, "a")
+    t2 = (*leading, 1)
+    a = _draw(_Numeric(_Nested(kernel, ()), 0, None), rng, t2, "a")
 
     def kernel3(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
-        t4 = b_value * t - k * scipy.special.gammaln(b_value)
-        return t4 + k * scipy.special.gammaln(a + b_value)
+        t3 = b_value * t - k * _gammaln(b_value)
+        return t3 + k * _gammaln(a + b_value)
 
-    b = _draw(_Numeric(kernel3, 0, None), rng, t3, "b")
+    b = _draw(_Numeric(kernel3, 0, None), rng, t2, "b")
     return (a, b)
 
 
@@ -621,6 +629,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1292,6 +1302,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1429,9 +1446,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1577,6 +1598,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1603,6 +1637,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1739,7 +1778,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1750,11 +1789,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1785,8 +1824,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

@@ -112,6 +112,7 @@ class Statistic(NamedTuple):
     total_x: Array
     total_x_trials: Array
     total_x_trials_2: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -212,6 +213,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[3]),
         _merged(np.add, columns[4]),
         _merged(np.add, columns[5]),
+        _merged(np.add, columns[6]),
     )
 
 
@@ -244,9 +246,15 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         return 0.0
 
     def formula(
-        xp: Any, a: Array, total_x_1: Array, b: Array, total_x_trials_1: Array, total_x_trials_2_1: Array
+        xp: Any,
+        a: Array,
+        total_x_1: Array,
+        fractional_1: Array,
+        b: Array,
+        total_x_trials_1: Array,
+        total_x_trials_2_1: Array,
     ) -> Any:
-        t1 = xp.counted(total_x_1)
+        t1 = xp.counted(total_x_1, fractional_1)
         t2 = xp.rounded(total_x_trials_1)
         t3 = -t2
         t4 = xp.either(_log_rising, _decimal_log_rising, b, t3)
@@ -262,7 +270,8 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         return (t10, _rising_error(a), _rising_error(b), t11, t4, t13, t12, t7, 64 * t8, t8)
 
     t14 = statistic.total_x_trials_2
-    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.total_x_trials, t14)(), statistic)
+    t15 = statistic.total_x_trials
+    return _as_log(_Guarded(formula, a, statistic.total_x, statistic.fractional, b, t15, t14)(), statistic)
 
 
 @_door("x")
@@ -448,8 +457,9 @@ def group_statistic(
         x = _check("x", x, rows.first, 1, at_least=0, at_most=trials, whole=True)
         x_values = _float(x)
         t3 = _Guarded(formula, tolerance=1e-13, floor=10000)(trials, x_values)
-        t4 = _group_total(x_values - trials, rows)
-        return (rows.n, _group_total(x, rows), t4, _group_total(t3, rows))
+        t4 = _group_total(_has_fraction(rows), rows)
+        t5 = _group_total(x_values - trials, rows)
+        return (rows.n, _group_total(x, rows), t5, _group_total(t3, rows), t4)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, trials)
 
@@ -461,7 +471,7 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyperpa
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
 
@@ -482,12 +492,19 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, total_x_1: Array, b: Array, total_x_trials_1: Array, total_x_trials_2_1: Array) -> tuple:
-            t1 = xp.counted(total_x_1)
+        def of_rows(
+            a: Array,
+            total_x_1: Array,
+            fractional_1: Array,
+            b: Array,
+            total_x_trials_1: Array,
+            total_x_trials_2_1: Array,
+        ) -> tuple:
+            t1 = xp.counted(total_x_1, fractional_1)
             t2 = xp.rounded(total_x_trials_1)
             t3 = -t2
             t4 = xp.either(_log_rising, _decimal_log_rising, b, t3)
@@ -505,7 +522,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
         return of_rows
 
     t14 = statistic.total_x_trials_2
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, statistic.total_x_trials, t14), table)
+    t15 = statistic.total_x_trials
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, statistic.fractional, b, t15, t14), table)
 
 
 @_door()
@@ -515,16 +533,16 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
         t10 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows(a: Array, b: Array, total_x_1: Array, total_x_trials_1: Array) -> tuple:
+        def of_rows(a: Array, b: Array, total_x_1: Array, fractional_1: Array, total_x_trials_1: Array) -> tuple:
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t4 = xp.counted(total_x_1)
+            t4 = xp.counted(total_x_1, fractional_1)
             t5 = xp.either(_digamma, _decimal_digamma, a + t4)
             t6 = xp.rounded(total_x_trials_1)
             t7 = t1 + t4 - t6
@@ -535,30 +553,31 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
 
         return of_rows
 
-    t12 = _Guarded(formula)(a, b, statistic.total_x, statistic.total_x_trials)
+    t12 = statistic.total_x_trials
+    t13 = _Guarded(formula)(a, b, statistic.total_x, statistic.fractional, t12)
 
     def formula2(xp: Any) -> Any:
-        t23 = abs(2 * xp.ratio(1, 1))
+        t24 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows2(a: Array, b: Array, total_x_trials_1: Array, total_x_1: Array) -> tuple:
-            t13 = a + b
-            t14 = xp.either(_digamma, _decimal_digamma, t13)
-            t15 = xp.either(_digamma, _decimal_digamma, b)
-            t16 = xp.rounded(total_x_trials_1)
-            t17 = b - t16
-            t18 = xp.either(_digamma, _decimal_digamma, t17)
-            t19 = xp.counted(total_x_1)
-            t20 = t13 + t19 - t16
-            t21 = xp.either(_digamma, _decimal_digamma, t20)
-            t22 = abs(t16)
-            t24 = xp.relative(t22, t20) * (t23 + abs(t21))
-            t25 = xp.relative(t22, t17) * (t23 + abs(t18))
-            return (t14 - t15 + t18 - t21, t15, t25, t18, t24, t21)
+        def of_rows2(a: Array, b: Array, total_x_trials_1: Array, total_x_1: Array, fractional_1: Array) -> tuple:
+            t14 = a + b
+            t15 = xp.either(_digamma, _decimal_digamma, t14)
+            t16 = xp.either(_digamma, _decimal_digamma, b)
+            t17 = xp.rounded(total_x_trials_1)
+            t18 = b - t17
+            t19 = xp.either(_digamma, _decimal_digamma, t18)
+            t20 = xp.counted(total_x_1, fractional_1)
+            t21 = t14 + t20 - t17
+            t22 = xp.either(_digamma, _decimal_digamma, t21)
+            t23 = abs(t17)
+            t25 = xp.relative(t23, t21) * (t24 + abs(t22))
+            t26 = xp.relative(t23, t18) * (t24 + abs(t19))
+            return (t15 - t16 + t19 - t22, t16, t26, t19, t25, t22)
 
         return of_rows2
 
-    t26 = _Guarded(formula2)(a, b, statistic.total_x_trials, statistic.total_x)
-    return Hyperparameters(a=_for_groups("a", t12, count), b=_for_groups("b", t26, count))
+    t27 = _Guarded(formula2)(a, b, t12, statistic.total_x, statistic.fractional)
+    return Hyperparameters(a=_for_groups("a", t13, count), b=_for_groups("b", t27, count))
 
 
 @_door("x")
@@ -643,7 +662,14 @@ def _summarise(x: Array, evidence: bool, /, *, trials: Array, weights: Array = N
     def summarise(rows: _Rows, x: Array, trials: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, at_least=0, at_most=trials, whole=True)
         x_values = _float(x)
-        part = Statistic(DIGEST, 1, rows.n, total_x=_total(x, rows), total_x_trials=_total(x_values - trials, rows))
+        part = Statistic(
+            DIGEST,
+            1,
+            rows.n,
+            total_x=_total(x, rows),
+            total_x_trials=_total(x_values - trials, rows),
+            fractional=_total(_has_fraction(rows), rows),
+        )
         if not evidence:
             return part
         return part._replace(
@@ -724,9 +750,12 @@ def _draw_data(
     return _integers("x", x[..., 0])
 
 
+@np.errstate(all="ignore")
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
     t1 = np.add(first[1], second[1])
-    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+    t2 = np.add(first[2], second[2])
+    t3 = np.add(first[3], second[3])
+    return (first[0] + second[0], t1, t2, t3, np.add(first[4], second[4]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -783,6 +812,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1457,7 +1488,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -1485,6 +1516,13 @@ def _total(values: Array, rows: _Rows) -> Array:
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
         return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
 
 
 def _column_sums(values: Array) -> Array:
@@ -1624,9 +1662,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1772,6 +1814,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1798,6 +1853,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1823,7 +1883,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1834,11 +1894,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1869,8 +1929,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

@@ -111,6 +111,7 @@ class Statistic(NamedTuple):
     n: float
     total_k: Array
     difference_k: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -163,29 +164,25 @@ def log_predictive(x: Array, /, *, lam: Array, gamma: Array, size: int | None = 
     gamma = _vector("gamma", gamma, size - 1, above=-lam, below=0)
 
     def formula(xp: Any, gamma: Array, lam: Array, given_2: Array, size_1: Array) -> Any:
-        t1 = gamma + lam
+        t1 = xp.log(np.abs(gamma + lam))
         t2 = xp.log(given_2 - 1)
         t3 = gamma * t2
-        t4 = -gamma
+        t4 = xp.log(-gamma)
         t8 = (size_1 - 1) * xp.log(lam)
-        t9 = abs(_rising_error(t1))
-        t10 = abs(xp.gamma_slope(t1))
-        t11 = abs(t3)
-        t12 = abs(_rising_error(t4))
+        t9 = abs(t3)
 
         def of_rows(given_1: Array) -> tuple:
-            t5 = xp.either(_log_rising, _decimal_log_rising, t4, 1 - given_1)
+            t5 = t4 * (1 - given_1)
             t6 = t2 * (gamma + (given_1 - 1))
-            t7 = xp.either(_log_rising, _decimal_log_rising, t1, given_1) - t3 + t5 + t6
-            t13 = abs(t7) + t9 + abs(t1 * (t10 + abs(xp.gamma_slope(t1 + given_1)))) + t11 + t12
-            return (_sum(t7) - t8, _sum(t13 + abs(t5) + abs(t6)), t8)
+            t7 = xp.times(given_1, t1) - t3 + t5 + t6
+            return (_sum(t7) - t8, _sum(t9 + abs(t7) + given_1 + abs(t5) + abs(t6)), t8)
 
         return of_rows
 
-    t14 = _Guarded(formula, gamma, lam, _float(np.arange(2.0, size + 1)), np.float64(size))
+    t10 = _Guarded(formula, gamma, lam, _float(np.arange(2.0, size + 1)), np.float64(size))
 
     def log_density(rows: _Rows, x: Array) -> Array:
-        return t14(_float(_opens_cycle("x", x, rows.first)[..., 1:]))
+        return t10(_float(_opens_cycle("x", x, rows.first)[..., 1:]))
 
     return _tabulated(log_density, x, width=0.5)
 
@@ -201,7 +198,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST, _completed)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -232,12 +234,14 @@ def log_evidence_from(statistic: Statistic, /, *, lam: Array, gamma: Array) -> f
         return 0.0
     statistic = _completed(statistic)
 
-    def formula(xp: Any, gamma: Array, lam: Array, total_k_1: Array, given_1: Array, difference_k_1: Array) -> Any:
+    def formula(
+        xp: Any, gamma: Array, lam: Array, total_k_1: Array, fractional_1: Array, given_1: Array, difference_k_1: Array
+    ) -> Any:
         t1 = gamma + lam
-        t2 = xp.counted(total_k_1)
+        t2 = xp.counted(total_k_1, fractional_1)
         t3 = xp.log(given_1 - 1)
         t4 = gamma * t3
-        t5 = xp.counted(difference_k_1)
+        t5 = xp.counted(difference_k_1, fractional_1)
         t6 = xp.either(_log_rising, _decimal_log_rising, lam, t2 + t5)
         t7 = -gamma
         t8 = xp.either(_log_rising, _decimal_log_rising, t7, t5)
@@ -248,7 +252,8 @@ def log_evidence_from(statistic: Statistic, /, *, lam: Array, gamma: Array) -> f
         return (_sum(t10), _sum(t12 + abs(t6) + abs(_rising_error(t7)) + abs(t8) + abs(t9)))
 
     t13 = _float(np.arange(2.0, size + 1))
-    return _as_log(_Guarded(formula, gamma, lam, statistic.total_k, t13, statistic.difference_k)(), statistic)
+    t14 = statistic.difference_k
+    return _as_log(_Guarded(formula, gamma, lam, statistic.total_k, statistic.fractional, t13, t14)(), statistic)
 
 
 @_door("x")
@@ -262,12 +267,12 @@ def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Flo
 
     def formula(xp: Any, given_2: Array) -> Any:
         t1 = xp.log(given_2 - 1)
-        t4 = abs(t1)
+        t4 = 1 + abs(t1)
 
         def of_rows(theta: Array, given_1: Array) -> tuple:
             t2 = xp.logaddexp(t1 - theta, 0.0)
             t3 = -theta * (1 - given_1) - t2
-            return (_sum(t3), _sum(abs(t3) + 1 + t4 + abs(t2)))
+            return (_sum(t3), _sum(t4 + abs(t3) + abs(t2)))
 
         return of_rows
 
@@ -297,22 +302,18 @@ def log_prior(*, theta: Array, lam: Array, gamma: Array, size: int | None = None
         t6 = xp.log(given_1 - 1)
         t7 = gamma * t6
         t8 = -xp.gammaln(t4) - t5 - t7
-        t11 = abs(t4 * xp.gamma_slope(t4))
-        t12 = abs(t5)
-        t13 = abs(t7)
-        t14 = abs(t8)
-        t15 = abs((1 + abs(t6)) * lam)
+        t11 = 1 + abs(t4 * xp.gamma_slope(t4)) + 1 + abs(t5) + abs(t7) + abs(t8)
+        t12 = t11 + abs((1 + abs(t6)) * lam)
 
         def of_rows(theta: Array) -> tuple:
             t9 = lam * xp.logaddexp(t6 - theta, 0.0)
             t10 = t8 + gamma * theta - t9
-            t16 = _sum(abs(t10) + 1 + t11 + 1 + t12 + t13 + t14 + t15 + abs(t9))
-            return (t3 + _sum(t10), t2, t16, t3)
+            return (t3 + _sum(t10), t2, _sum(t12 + abs(t10) + abs(t9)), t3)
 
         return of_rows
 
-    t17 = _Guarded(formula, lam, np.float64(size), gamma, _float(np.arange(2.0, size + 1)))
-    return _per_draw(t17(theta), (theta, 1))
+    t13 = _Guarded(formula, lam, np.float64(size), gamma, _float(np.arange(2.0, size + 1)))
+    return _per_draw(t13(theta), (theta, 1))
 
 
 @_door()
@@ -464,7 +465,8 @@ def group_statistic(
 
     def summarise(rows: _Rows, x: Array) -> tuple:
         t1 = _opens_cycle("x", x, rows.first)[..., 1:]
-        return (rows.n, _group_total(t1, rows), _group_total(1 - _float(t1), rows))
+        t2 = _group_total(_has_fraction(rows), rows)
+        return (rows.n, _group_total(t1, rows), _group_total(1 - _float(t1), rows), t2)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, width=0.5)
 
@@ -478,7 +480,7 @@ def group_update(table: tuple[Floats, ...], /, *, lam: Array, gamma: Array, size
     lam = _scalar("lam", lam, count, above=0)
     t1 = size - 1
     gamma = _vector("gamma", gamma, t1, count, above=-lam, below=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
     return Hyperparameters(
         lam=_for_groups("lam", statistic.n + lam, count),
         gamma=_for_groups("gamma", gamma - statistic.difference_k, count, t1),
@@ -493,16 +495,16 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, lam: Array, gamma: Array
     size = _size(size, ("gamma", gamma, 2))
     lam = _scalar("lam", lam, count, above=0)
     gamma = _vector("gamma", gamma, size - 1, count, above=-lam, below=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any, given_1: Array) -> Any:
         t3 = xp.log(given_1 - 1)
 
-        def of_rows(gamma: Array, lam: Array, total_k_1: Array, difference_k_1: Array) -> tuple:
+        def of_rows(gamma: Array, lam: Array, total_k_1: Array, fractional_1: Array, difference_k_1: Array) -> tuple:
             t1 = gamma + lam
-            t2 = xp.counted(total_k_1)
+            t2 = xp.counted(total_k_1, fractional_1)
             t4 = gamma * t3
-            t5 = xp.counted(difference_k_1)
+            t5 = xp.counted(difference_k_1, fractional_1)
             t6 = xp.either(_log_rising, _decimal_log_rising, lam, t2 + t5)
             t7 = -gamma
             t8 = xp.either(_log_rising, _decimal_log_rising, t7, t5)
@@ -515,7 +517,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, lam: Array, gamma: Array
         return of_rows
 
     t13 = _Guarded(formula, _float(np.arange(2.0, size + 1)))
-    return _logs_for_groups(t13(gamma, lam, statistic.total_k, statistic.difference_k), table)
+    return _logs_for_groups(t13(gamma, lam, statistic.total_k, statistic.fractional, statistic.difference_k), table)
 
 
 @_door()
@@ -529,19 +531,19 @@ def group_gradient(
     lam = _scalar("lam", lam, count, above=0)
     t1 = size - 1
     gamma = _vector("gamma", gamma, t1, count, above=-lam, below=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any, size_1: Array) -> Any:
         t2 = size_1 - 1
         t13 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows(lam: Array, gamma: Array, total_k_1: Array, difference_k_1: Array) -> tuple:
+        def of_rows(lam: Array, gamma: Array, total_k_1: Array, fractional_1: Array, difference_k_1: Array) -> tuple:
             t3 = gamma + lam
-            t4 = xp.counted(total_k_1)
+            t4 = xp.counted(total_k_1, fractional_1)
             t5 = t3 + t4
             t6 = xp.either(_digamma, _decimal_digamma, t5)
             t7 = xp.either(_digamma, _decimal_digamma, t3)
-            t8 = xp.counted(difference_k_1)
+            t8 = xp.counted(difference_k_1, fractional_1)
             t9 = xp.either(_digamma, _decimal_digamma, lam + (t4 + t8))
             t10 = t6 - t7 - t9
             t11 = _fill(t10, t1)
@@ -553,18 +555,18 @@ def group_gradient(
         return of_rows
 
     t16 = _Guarded(formula, np.float64(size))
-    t17 = t16(lam, gamma, statistic.total_k, statistic.difference_k)
+    t17 = t16(lam, gamma, statistic.total_k, statistic.fractional, statistic.difference_k)
 
     def formula2(xp: Any) -> Any:
         t25 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows2(gamma: Array, lam: Array, total_k_1: Array, difference_k_1: Array) -> tuple:
+        def of_rows2(gamma: Array, lam: Array, total_k_1: Array, fractional_1: Array, difference_k_1: Array) -> tuple:
             t18 = gamma + lam
             t19 = xp.either(_digamma, _decimal_digamma, t18)
-            t20 = xp.counted(total_k_1)
+            t20 = xp.counted(total_k_1, fractional_1)
             t21 = t18 + t20
             t22 = xp.either(_digamma, _decimal_digamma, t21)
-            t23 = xp.counted(difference_k_1)
+            t23 = xp.counted(difference_k_1, fractional_1)
             t24 = xp.either(_digamma, _decimal_digamma, -(gamma - t23))
             t26 = xp.relative(abs(t20), t21) * (t25 + abs(t22))
             t27 = xp.either(_digamma, _decimal_digamma, -gamma) - t19 + t22 - t24
@@ -572,8 +574,9 @@ def group_gradient(
 
         return of_rows2
 
-    t28 = _Guarded(formula2)(gamma, lam, statistic.total_k, statistic.difference_k)
-    return Hyperparameters(lam=_for_groups("lam", t17, count), gamma=_for_groups("gamma", t28, count, t1))
+    t28 = statistic.difference_k
+    t29 = _Guarded(formula2)(gamma, lam, statistic.total_k, statistic.fractional, t28)
+    return Hyperparameters(lam=_for_groups("lam", t17, count), gamma=_for_groups("gamma", t29, count, t1))
 
 
 @_door("x")
@@ -587,27 +590,23 @@ def group_log_predictive(x: Array, /, *, lam: Array, gamma: Array, size: int | N
     gamma = _vector("gamma", gamma, size - 1, x.shape[0], above=-lam, below=0)
 
     def formula(xp: Any, given_2: Array, size_1: Array) -> Any:
-        t4 = xp.log(given_2 - 1)
-        t8 = size_1 - 1
+        t2 = xp.log(given_2 - 1)
+        t6 = size_1 - 1
 
-        def of_rows(gamma: Array, lam: Array, given_1: Array) -> tuple:
-            t1 = gamma + lam
-            t2 = -gamma
-            t3 = xp.either(_log_rising, _decimal_log_rising, t2, 1 - given_1)
-            t5 = t4 * gamma
-            t6 = t4 * (gamma + (given_1 - 1))
-            t7 = xp.either(_log_rising, _decimal_log_rising, t1, given_1) + t3 - t5 + t6
-            t9 = t8 * xp.log(lam)
-            t10 = abs(t1 * (abs(xp.gamma_slope(t1)) + abs(xp.gamma_slope(t1 + given_1))))
-            t11 = abs(t7) + abs(_rising_error(t1)) + t10 + abs(_rising_error(t2)) + abs(t3) + abs(t5)
-            return (_sum(t7) - t9, _sum(t11 + abs(t6)), t9)
+        def of_rows(given_1: Array, gamma: Array, lam: Array) -> tuple:
+            t1 = (1 - given_1) * xp.log(-gamma)
+            t3 = t2 * gamma
+            t4 = t2 * (gamma + (given_1 - 1))
+            t5 = xp.times(given_1, xp.log(np.abs(gamma + lam))) + t1 - t3 + t4
+            t7 = t6 * xp.log(lam)
+            return (_sum(t5) - t7, _sum(abs(t5) + given_1 + abs(t1) + abs(t3) + abs(t4)), t7)
 
         return of_rows
 
-    t12 = _Guarded(formula, _float(np.arange(2.0, size + 1)), np.float64(size))
+    t8 = _Guarded(formula, _float(np.arange(2.0, size + 1)), np.float64(size))
 
     def log_density(rows: _Rows, x: Array, lam: Array, gamma: Array) -> Array:
-        return t12(gamma, lam, _float(_opens_cycle("x", x, rows.first)[..., 1:]))
+        return t8(_float(_opens_cycle("x", x, rows.first)[..., 1:]), gamma, lam)
 
     return _each(log_density, x, lam, gamma, width=0.5)
 
@@ -669,6 +668,7 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
             rows.n,
             total_k=_total(t1, rows),
             difference_k=None if rows.weights is None else _total(1 - _float(t1), rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
 
     return _reduce(summarise, merge, weights, x, width=0.5)
@@ -748,7 +748,8 @@ def _draw_data(
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
+    t1 = np.add(first[1], second[1])
+    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -801,6 +802,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1219,6 +1222,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1663,7 +1668,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -1691,6 +1696,13 @@ def _total(values: Array, rows: _Rows) -> Array:
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
         return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
 
 
 def _column_sums(values: Array) -> Array:
@@ -1834,9 +1846,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1982,6 +1998,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -2008,6 +2037,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -2043,7 +2077,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2054,11 +2088,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2089,8 +2123,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

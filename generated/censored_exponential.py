@@ -111,6 +111,7 @@ class Statistic(NamedTuple):
     n: float
     total_x_end: Array
     total_x: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -160,13 +161,13 @@ def log_predictive(x: Array, /, *, end: Array, a: Array, b: Array) -> Floats:
     b = _scalar("b", b, above=0)
 
     def formula(xp: Any, a: Array, b: Array) -> Any:
-        t1 = xp.log(b)
-        t4 = _rising_error(a)
+        t1 = xp.log(a)
+        t2 = xp.log(b)
 
         def of_rows(given_1: Array, x: Array) -> tuple:
-            t2 = t1 * given_1
-            t3 = (a + given_1) * xp.log1p(x / b)
-            return (xp.either(_log_rising, _decimal_log_rising, a, given_1) - t2 - t3, t4, t2, t3)
+            t3 = t2 * given_1
+            t4 = (a + given_1) * xp.log1p(x / b)
+            return (t1 * given_1 - t3 - t4, t3, t4)
 
         return of_rows
 
@@ -191,7 +192,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -217,14 +223,15 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     if statistic.n == 0:
         return 0.0
 
-    def formula(xp: Any, a: Array, total_x_end_1: Array, b: Array, total_x_1: Array) -> Any:
-        t1 = xp.counted(total_x_end_1)
+    def formula(xp: Any, a: Array, total_x_end_1: Array, fractional_1: Array, b: Array, total_x_1: Array) -> Any:
+        t1 = xp.counted(total_x_end_1, fractional_1)
         t2 = xp.log(b) * t1
         t3 = (a + t1) * xp.log1p(xp.rounded(total_x_1) / b)
         t4 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 - t3
         return (t4, _rising_error(a), t2, t3)
 
-    return _as_log(_Guarded(formula, a, statistic.total_x_end, b, statistic.total_x)(), statistic)
+    t5 = statistic.total_x_end
+    return _as_log(_Guarded(formula, a, t5, statistic.fractional, b, statistic.total_x)(), statistic)
 
 
 @_door("x")
@@ -392,7 +399,8 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, end: Array, weigh
 
     def summarise(rows: _Rows, x: Array, end: Array) -> tuple:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
-        return (rows.n, _group_total(end - _float(x) > 0, rows), _group_total(x, rows))
+        t1 = _group_total(end - _float(x) > 0, rows)
+        return (rows.n, t1, _group_total(x, rows), _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, end)
 
@@ -404,7 +412,7 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyperpa
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
     return Hyperparameters(
         a=_for_groups("a", a + statistic.total_x_end, count), b=_for_groups("b", b + statistic.total_x, count)
     )
@@ -417,12 +425,12 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, total_x_end_1: Array, b: Array, total_x_1: Array) -> tuple:
-            t1 = xp.counted(total_x_end_1)
+        def of_rows(a: Array, total_x_end_1: Array, fractional_1: Array, b: Array, total_x_1: Array) -> tuple:
+            t1 = xp.counted(total_x_end_1, fractional_1)
             t2 = xp.log(b) * t1
             t3 = (a + t1) * xp.log1p(xp.rounded(total_x_1) / b)
             t4 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 - t3
@@ -430,7 +438,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x_end, b, statistic.total_x), table)
+    t5 = statistic.total_x_end
+    return _logs_for_groups(_Guarded(formula)(a, t5, statistic.fractional, b, statistic.total_x), table)
 
 
 @_door()
@@ -440,34 +449,35 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(b: Array, a: Array, total_x_1: Array, total_x_end_1: Array) -> tuple:
+        def of_rows(b: Array, a: Array, total_x_1: Array, total_x_end_1: Array, fractional_1: Array) -> tuple:
             t1 = xp.either(_digamma, _decimal_digamma, a)
             t2 = b + xp.rounded(total_x_1)
             t3 = xp.log(t2)
-            t4 = a + xp.counted(total_x_end_1)
+            t4 = a + xp.counted(total_x_end_1, fractional_1)
             t5 = xp.either(_digamma, _decimal_digamma, t4)
             return (xp.log(b) - t1 - t3 + t5, t1, t3, t5)
 
         return of_rows
 
-    t6 = _Guarded(formula)(b, a, statistic.total_x, statistic.total_x_end)
+    t6 = statistic.total_x_end
+    t7 = _Guarded(formula)(b, a, statistic.total_x, t6, statistic.fractional)
 
     def formula2(xp: Any) -> Any:
 
-        def of_rows2(a: Array, b: Array, total_x_end_1: Array, total_x_1: Array) -> tuple:
-            t7 = a + xp.counted(total_x_end_1)
-            t8 = b + xp.rounded(total_x_1)
-            t9 = t7 / t8
-            return (a / b - t9, t9)
+        def of_rows2(a: Array, b: Array, total_x_end_1: Array, fractional_1: Array, total_x_1: Array) -> tuple:
+            t8 = a + xp.counted(total_x_end_1, fractional_1)
+            t9 = b + xp.rounded(total_x_1)
+            t10 = t8 / t9
+            return (a / b - t10, t10)
 
         return of_rows2
 
-    t10 = _Guarded(formula2)(a, b, statistic.total_x_end, statistic.total_x)
-    return Hyperparameters(a=_for_groups("a", t6, count), b=_for_groups("b", t10, count))
+    t11 = _Guarded(formula2)(a, b, t6, statistic.fractional, statistic.total_x)
+    return Hyperparameters(a=_for_groups("a", t7, count), b=_for_groups("b", t11, count))
 
 
 @_door("x")
@@ -481,18 +491,17 @@ def group_log_predictive(x: Array, /, *, end: Array, a: Array, b: Array) -> Floa
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, given_1: Array, b: Array, x: Array) -> tuple:
+        def of_rows(given_1: Array, a: Array, b: Array, x: Array) -> tuple:
             t1 = xp.log(b) * given_1
             t2 = (a + given_1) * xp.log1p(x / b)
-            t3 = xp.either(_log_rising, _decimal_log_rising, a, given_1) - t1 - t2
-            return (t3, _rising_error(a), t1, t2)
+            return (given_1 * xp.log(a) - t1 - t2, t1, t2)
 
         return of_rows
 
     def log_density(rows: _Rows, x: Array, end: Array, a: Array, b: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
         x_values = _float(x)
-        return _Guarded(formula)(a, _float(end - x_values > 0), b, x_values)
+        return _Guarded(formula)(_float(end - x_values > 0), a, b, x_values)
 
     return _each(log_density, x, end, a, b)
 
@@ -534,7 +543,14 @@ def _summarise(x: Array, evidence: bool, /, *, end: Array, weights: Array = None
 
     def summarise(rows: _Rows, x: Array, end: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
-        return Statistic(DIGEST, 1, rows.n, total_x_end=_total(end - _float(x) > 0, rows), total_x=_total(x, rows))
+        return Statistic(
+            DIGEST,
+            1,
+            rows.n,
+            total_x_end=_total(end - _float(x) > 0, rows),
+            total_x=_total(x, rows),
+            fractional=_total(_has_fraction(rows), rows),
+        )
 
     return _reduce(summarise, merge, weights, x, end)
 
@@ -608,7 +624,8 @@ def _draw_data(
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
+    t1 = np.add(first[1], second[1])
+    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -665,6 +682,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1355,6 +1374,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1492,9 +1518,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1640,6 +1670,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1663,6 +1706,11 @@ def _log_gamma_front(a: Array, x: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1804,7 +1852,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1815,11 +1863,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1850,8 +1898,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

@@ -33,7 +33,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "aa3cc8af092988c7d27bb47ef07d550d3cf969642c450d854e90a36f0e09e062"
+DIGEST = "047eb2a87bd376f81913ae089f0490c213fab6e1a8e9a4986552f370016abba8"
 MODEL = {
     'format': 1,
     'name': 'chinese_restaurant',
@@ -220,6 +220,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -98,6 +98,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     total_x: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -170,10 +171,13 @@ def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) ->
     return _summarise(x, True, weights=weights, size=size)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -196,14 +200,14 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array) -> float:
     if statistic.n == 0:
         return 0.0
 
-    def formula(xp: Any, a: Array, total_x_1: Array) -> Any:
-        t1 = xp.counted(total_x_1)
+    def formula(xp: Any, a: Array, total_x_1: Array, fractional_1: Array) -> Any:
+        t1 = xp.counted(total_x_1, fractional_1)
         t2 = xp.either(_log_rising, _decimal_log_rising, a, t1)
         t3 = _sum(a)
         t4 = xp.either(_log_rising, _decimal_log_rising, t3, _sum(t1))
         return (_sum(t2) - t4, _sum(abs(t2) + abs(_rising_error(a))), _rising_error(t3), t4)
 
-    return _as_log(_Guarded(formula, a, statistic.total_x)(), statistic)
+    return _as_log(_Guarded(formula, a, statistic.total_x, statistic.fractional)(), statistic)
 
 
 @_door("x")
@@ -240,11 +244,11 @@ def log_prior(*, theta: Array, a: Array, size: int | None = None) -> float | Flo
         t1 = xp.gammaln(_sum(a))
         t2 = a - 1
         t3 = xp.gammaln(a)
-        t5 = abs(t3)
+        t5 = 1 + abs(t3)
 
         def of_rows(theta: Array) -> tuple:
             t4 = t2 * xp.log(theta) - t3
-            return (t1 + _sum(t4), _sum(abs(t4) + 1 + t5), t1)
+            return (t1 + _sum(t4), _sum(t5 + abs(t4)), t1)
 
         return of_rows
 
@@ -389,7 +393,8 @@ def group_statistic(
 
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _labels("x", x, rows.first, size)
-        return (rows.n, _group_label_counts("x", x, rows, size))
+        t1 = _group_label_counts("x", x, rows, size)
+        return (rows.n, t1, _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -401,7 +406,7 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, size: int | None = N
     count = _group_count(table)
     size = _size(size, ("a", a, 1))
     a = _vector("a", a, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
     return Hyperparameters(a=_for_groups("a", a + statistic.total_x, count, size))
 
 
@@ -412,12 +417,12 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, size: int | No
     count = _group_count(table)
     size = _size(size, ("a", a, 1))
     a = _vector("a", a, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, total_x_1: Array) -> tuple:
-            t1 = xp.counted(total_x_1)
+        def of_rows(a: Array, total_x_1: Array, fractional_1: Array) -> tuple:
+            t1 = xp.counted(total_x_1, fractional_1)
             t2 = xp.either(_log_rising, _decimal_log_rising, a, t1)
             t3 = _sum(a)
             t4 = xp.either(_log_rising, _decimal_log_rising, t3, _sum(t1))
@@ -425,7 +430,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, size: int | No
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x), table)
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, statistic.fractional), table)
 
 
 @_door()
@@ -435,20 +440,21 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, size: int | None =
     count = _group_count(table)
     size = _size(size, ("a", a, 1))
     a = _vector("a", a, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, total_x_1: Array) -> tuple:
+        def of_rows(a: Array, total_x_1: Array, fractional_1: Array) -> tuple:
             t1 = xp.either(_digamma, _decimal_digamma, a)
-            t2 = a + xp.counted(total_x_1)
+            t2 = a + xp.counted(total_x_1, fractional_1)
             t3 = xp.either(_digamma, _decimal_digamma, t2)
             t4 = xp.either(_digamma, _decimal_digamma, _sum(t2))
             return (xp.either(_digamma, _decimal_digamma, _sum(a)) - t1 + t3 - t4, t1, t3, t4)
 
         return of_rows
 
-    return Hyperparameters(a=_for_groups("a", _Guarded(formula)(a, statistic.total_x), count, size))
+    t5 = _Guarded(formula)(a, statistic.total_x, statistic.fractional)
+    return Hyperparameters(a=_for_groups("a", t5, count, size))
 
 
 @_door("x")
@@ -519,7 +525,13 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
     size = _size(size)
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
-        return Statistic(DIGEST, size, rows.n, total_x=_label_counts("x", x, rows, size))
+        return Statistic(
+            DIGEST,
+            size,
+            rows.n,
+            total_x=_label_counts("x", x, rows, size),
+            fractional=_total(_has_fraction(rows), rows),
+        )
 
     return _reduce(summarise, merge, weights, x)
 
@@ -571,7 +583,7 @@ def _draw_data(
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]))
+    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -624,6 +636,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1026,6 +1040,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1281,27 +1297,40 @@ def _positions(name: str, index: Array, size: int) -> Array:
     return positions
 
 
+def _is_partition(groups: list[Any], size: int) -> bool:
+    """Whether these are lists of integers, none of them empty, that together have each block once."""
+    if not (groups and all(type(group) is list and group for group in groups)):
+        return False
+    blocks = [block for group in groups for block in group]
+    return set(map(type, blocks)) == {int} and sorted(blocks) == list(range(size))
+
+
 class _Coarsening:
     """Merges each group of blocks into one."""
 
     def __init__(self, index: Any, size: int) -> None:
-        self.groups = [_positions(f"index[{number}]", group, size) for number, group in enumerate(index)]
-        self.size = len(self.groups)
-        if not self.groups or sorted(np.concatenate(self.groups)) != list(range(size)):
-            raise ValueError(f"index must be a list of groups that has each of the {size} blocks once")
+        groups = list(index)
+        if not _is_partition(groups, size):  # other containers, and faults, are read a group at a time
+            groups = [_positions(f"index[{number}]", group, size).tolist() for number, group in enumerate(groups)]
+            if not _is_partition(groups, size):
+                raise ValueError(f"index must be a list of groups that has each of the {size} blocks once")
+        self.size, self.lengths = len(groups), np.array([len(group) for group in groups])
+        self.blocks = np.array([block for group in groups for block in group])
 
     def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
-        merged = []
-        for group in self.groups:
-            part = values[..., group]
+        """Groups of the same length are merged together, each by halving."""
+        firsts, merged = self.lengths.cumsum() - self.lengths, []
+        for length in np.unique(self.lengths):
+            part = values[..., self.blocks[firsts[self.lengths == length, None] + np.arange(length)]]
             while (half := part.shape[-1] // 2) > 0:
                 part = np.concatenate([merge(part[..., :half], part[..., half : 2 * half]), part[..., 2 * half :]], -1)
-            merged.append(part)
-        return np.concatenate(merged, -1)
+            merged.append(part[..., 0])
+        by_length = np.argsort(self.lengths, kind="stable")
+        return np.concatenate(merged, -1)[..., np.argsort(by_length)]
 
     def labels(self, labels: Array) -> Array:
-        coarse = np.repeat(np.arange(self.size), [len(group) for group in self.groups])
-        return coarse[np.argsort(np.concatenate(self.groups))][labels]
+        coarse = np.repeat(np.arange(self.size), self.lengths)
+        return coarse[np.argsort(self.blocks)][labels]
 
 
 _BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
@@ -1376,13 +1405,61 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
                 return _each(formula, x, *known, width=width)
             return np.concatenate([np.zeros(low), table]).take(x[:, 0].astype(np.intp, copy=False), mode="wrap")
     return _each(formula, x, *known, width=width)
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
+    if values.size == len(values):
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
 
 
 def _label_counts(name: str, labels: Array, rows: _Rows, size: int) -> Array:
@@ -1514,9 +1591,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1662,6 +1743,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1688,6 +1782,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1713,7 +1812,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1724,11 +1823,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1759,8 +1858,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:
@@ -2315,6 +2415,14 @@ def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
     pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
     leading = (values + pivots) - pivots
     return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
 
 
 def _group_label_counts(name: str, labels: Array, rows: _GroupedRows, size: int) -> Array:

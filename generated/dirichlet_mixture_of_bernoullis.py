@@ -43,7 +43,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "49cd53759b32be362269f20167f9b1ef8ed53685c55b5d3c512064e769e1406b"
+DIGEST = "4ed383697d71b6ec03320a51afaa3eb35a79ac606baf3f8c56c22dd9de62053f"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_bernoullis',
@@ -387,6 +387,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -47,7 +47,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "cd29a1d8575173cf6e02df9429e09c340e5940293a724d6ae28eab2a9a027916"
+DIGEST = "daf9f6b34dac115ccbd6cafcc49c18a6e7afac16bd86b6a9c9023c7f9a844cc9"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_multivariate_normals',
@@ -712,6 +712,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

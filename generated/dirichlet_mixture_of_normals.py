@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "c0bab83a9939f824a5bf2433254a4ee83711c363580d99329c4f52cc4e97b89c"
+DIGEST = "b7e39245e0c74d6590ede7f9d5ff3206b9c24e8979dc26355a114838084f170d"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_normals',
@@ -513,6 +513,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -43,7 +43,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "71b32d3221c27310cb3b69e2dce0dd769d298447b4665bd093aae1fce91c2f0b"
+DIGEST = "16e033c89ba013d86cda2dd7825b4add59ea4e4eb14b5c7a32bdf474b4084acd"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_poissons',
@@ -396,6 +396,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -102,6 +102,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     difference_x: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -189,7 +190,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST, _completed)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -204,11 +210,12 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparamete
         return _unchanged(Hyperparameters, a, b)
     statistic = _completed(statistic)
 
-    def formula(xp: Any, b: Array, difference_x_1: Array) -> Any:
-        t1 = xp.counted(difference_x_1)
+    def formula(xp: Any, b: Array, difference_x_1: Array, fractional_1: Array) -> Any:
+        t1 = xp.counted(difference_x_1, fractional_1)
         return (xp.given(b) + t1, t1)
 
-    b_new = _Guarded(formula, b, statistic.difference_x, tolerance=1e-10, floor=0)()
+    t2 = statistic.difference_x
+    b_new = _Guarded(formula, b, t2, statistic.fractional, tolerance=1e-10, floor=0)()
     return Hyperparameters(a=_as_scalar("a", a + _sum(statistic.total_x)), b=_as_scalar("b", b_new))
 
 
@@ -223,9 +230,9 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         return 0.0
     statistic = _completed(statistic)
 
-    def formula(xp: Any, a: Array, total_x_1: Array, b: Array, difference_x_1: Array) -> Any:
-        t1 = _sum(xp.counted(total_x_1))
-        t2 = xp.counted(difference_x_1)
+    def formula(xp: Any, a: Array, total_x_1: Array, fractional_1: Array, b: Array, difference_x_1: Array) -> Any:
+        t1 = _sum(xp.counted(total_x_1, fractional_1))
+        t2 = xp.counted(difference_x_1, fractional_1)
         t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
         t4 = a + b
         t5 = t1 + t2
@@ -236,7 +243,8 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         t10 = (abs(t4) + abs(t5) + abs(t2)) * t7
         return (t8, _rising_error(a), _rising_error(b), t9, t3, _rising_error(t4), t10, t6)
 
-    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.difference_x)(), statistic)
+    t11 = statistic.difference_x
+    return _as_log(_Guarded(formula, a, statistic.total_x, statistic.fractional, b, t11)(), statistic)
 
 
 @_door("x")
@@ -446,7 +454,8 @@ def group_statistic(
 
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _check("x", x, rows.first, 2, at_least=0, at_most=1, whole=True)
-        return (rows.n, _group_total(x, rows), _group_total(size - _sum(_float(x)), rows))
+        t1 = _group_total(size - _sum(_float(x)), rows)
+        return (rows.n, _group_total(x, rows), t1, _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -459,18 +468,21 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int 
     size = _size(size)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(b: Array, difference_x_1: Array) -> tuple:
-            t1 = xp.counted(difference_x_1)
+        def of_rows(b: Array, difference_x_1: Array, fractional_1: Array) -> tuple:
+            t1 = xp.counted(difference_x_1, fractional_1)
             return (xp.given(b) + t1, t1)
 
         return of_rows
 
-    t2 = _Guarded(formula, tolerance=1e-10, floor=0)(b, statistic.difference_x)
-    return Hyperparameters(a=_for_groups("a", a + _sum(statistic.total_x), count), b=_for_groups("b", t2, count))
+    t2 = _Guarded(formula, tolerance=1e-10, floor=0)
+    return Hyperparameters(
+        a=_for_groups("a", a + _sum(statistic.total_x), count),
+        b=_for_groups("b", t2(b, statistic.difference_x, statistic.fractional), count),
+    )
 
 
 @_door()
@@ -481,13 +493,13 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
     size = _size(size)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, total_x_1: Array, b: Array, difference_x_1: Array) -> tuple:
-            t1 = _sum(xp.counted(total_x_1))
-            t2 = xp.counted(difference_x_1)
+        def of_rows(a: Array, total_x_1: Array, fractional_1: Array, b: Array, difference_x_1: Array) -> tuple:
+            t1 = _sum(xp.counted(total_x_1, fractional_1))
+            t2 = xp.counted(difference_x_1, fractional_1)
             t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
             t4 = a + b
             t5 = t1 + t2
@@ -500,7 +512,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, statistic.difference_x), table)
+    t11 = statistic.difference_x
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, statistic.fractional, b, t11), table)
 
 
 @_door()
@@ -511,18 +524,18 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
     size = _size(size)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any) -> Any:
         t11 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows(a: Array, b: Array, total_x_1: Array, difference_x_1: Array) -> tuple:
+        def of_rows(a: Array, b: Array, total_x_1: Array, fractional_1: Array, difference_x_1: Array) -> tuple:
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t4 = _sum(xp.counted(total_x_1))
+            t4 = _sum(xp.counted(total_x_1, fractional_1))
             t5 = xp.either(_digamma, _decimal_digamma, a + t4)
-            t6 = xp.counted(difference_x_1)
+            t6 = xp.counted(difference_x_1, fractional_1)
             t7 = t4 + t6
             t8 = t1 + t7
             t9 = xp.either(_digamma, _decimal_digamma, t8)
@@ -532,31 +545,32 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
 
         return of_rows
 
-    t13 = _Guarded(formula)(a, b, statistic.total_x, statistic.difference_x)
+    t13 = statistic.difference_x
+    t14 = _Guarded(formula)(a, b, statistic.total_x, statistic.fractional, t13)
 
     def formula2(xp: Any) -> Any:
-        t25 = abs(2 * xp.ratio(1, 1))
+        t26 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows2(a: Array, b: Array, difference_x_1: Array, total_x_1: Array) -> tuple:
-            t14 = a + b
-            t15 = xp.either(_digamma, _decimal_digamma, t14)
-            t16 = xp.either(_digamma, _decimal_digamma, b)
-            t17 = xp.counted(difference_x_1)
-            t18 = b + t17
-            t19 = xp.either(_digamma, _decimal_digamma, t18)
-            t20 = _sum(xp.counted(total_x_1))
-            t21 = t20 + t17
-            t22 = t14 + t21
-            t23 = xp.either(_digamma, _decimal_digamma, t22)
-            t24 = abs(t17)
-            t26 = xp.relative(t24 + abs(t21), t22) * (t25 + abs(t23))
-            t27 = xp.relative(t24, t18) * (t25 + abs(t19))
-            return (t15 - t16 + t19 - t23, t16, t27, t19, t26, t23)
+        def of_rows2(a: Array, b: Array, difference_x_1: Array, fractional_1: Array, total_x_1: Array) -> tuple:
+            t15 = a + b
+            t16 = xp.either(_digamma, _decimal_digamma, t15)
+            t17 = xp.either(_digamma, _decimal_digamma, b)
+            t18 = xp.counted(difference_x_1, fractional_1)
+            t19 = b + t18
+            t20 = xp.either(_digamma, _decimal_digamma, t19)
+            t21 = _sum(xp.counted(total_x_1, fractional_1))
+            t22 = t21 + t18
+            t23 = t15 + t22
+            t24 = xp.either(_digamma, _decimal_digamma, t23)
+            t25 = abs(t18)
+            t27 = xp.relative(t25 + abs(t22), t23) * (t26 + abs(t24))
+            t28 = xp.relative(t25, t19) * (t26 + abs(t20))
+            return (t16 - t17 + t20 - t24, t17, t28, t20, t27, t24)
 
         return of_rows2
 
-    t28 = _Guarded(formula2)(a, b, statistic.difference_x, statistic.total_x)
-    return Hyperparameters(a=_for_groups("a", t13, count), b=_for_groups("b", t28, count))
+    t29 = _Guarded(formula2)(a, b, t13, statistic.fractional, statistic.total_x)
+    return Hyperparameters(a=_for_groups("a", t14, count), b=_for_groups("b", t29, count))
 
 
 @_door("x")
@@ -646,6 +660,7 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
             rows.n,
             total_x=_total(x, rows),
             difference_x=None if rows.weights is None else _total(size - _sum(_float(x)), rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
 
     return _reduce(summarise, merge, weights, x, only_adds=True)
@@ -753,7 +768,8 @@ def _draw_data(
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
+    t1 = np.add(first[1], second[1])
+    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -806,6 +822,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1549,7 +1567,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -1577,6 +1595,13 @@ def _total(values: Array, rows: _Rows) -> Array:
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
         return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
 
 
 def _column_sums(values: Array) -> Array:
@@ -1720,9 +1745,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1868,6 +1897,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1894,6 +1936,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1949,7 +1996,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1960,11 +2007,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1995,8 +2042,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

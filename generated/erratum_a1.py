@@ -101,6 +101,7 @@ class Statistic(NamedTuple):
     total_x: Array
     total_x_2: Array = None
     difference_x: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -166,7 +167,7 @@ def log_predictive(x: Array, /, *, odds: Array, size: int | None = None) -> Floa
             t8 = t4 * x + t7
             t9 = _sum(t8)
             t10 = xp.logaddexp(t1 + t2 * _sum(2 * x - 1), 0.0) - t3 + t9
-            return (t10, t1, t3, _sum(abs(t8) + abs(x) + abs(t6) + abs(t7)), t9)
+            return (t10, t1, t3, _sum(abs(t8) + x + t6 + abs(t7)), t9)
 
         return of_rows
 
@@ -196,6 +197,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[3]),
         _merged(np.add, columns[4]),
         _merged(np.add, columns[5]),
+        _merged(np.add, columns[6]),
     )
 
 
@@ -209,15 +211,17 @@ def update_from(statistic: Statistic, /, *, odds: Array) -> Hyperparameters:
         return _unchanged(Hyperparameters, odds)
     statistic = _completed(statistic)
 
-    def formula(xp: Any, odds: Array, given_1: Array, difference_x_1: Array) -> Any:
+    def formula(xp: Any, odds: Array, given_1: Array, difference_x_1: Array, fractional_1: Array) -> Any:
         t1 = xp.given(odds)
         t2 = xp.rounded(given_1)
-        t3 = xp.counted(difference_x_1)
+        t3 = xp.counted(difference_x_1, fractional_1)
         t4 = xp.power(t2, t3)
         return (t1 * t4, xp.times(t4, abs(t3) + abs(t3 * xp.log(abs(t2)))) * t1)
 
-    t5 = _Guarded(formula, odds, _float(2), statistic.difference_x, tolerance=1e-10, floor=0)
-    return Hyperparameters(odds=_as_scalar("odds", t5()))
+    t5 = statistic.difference_x
+    t6 = statistic.fractional
+    odds_new = _Guarded(formula, odds, _float(2), t5, t6, tolerance=1e-10, floor=0)()
+    return Hyperparameters(odds=_as_scalar("odds", odds_new))
 
 
 @_door()
@@ -230,14 +234,15 @@ def log_evidence_from(statistic: Statistic, /, *, odds: Array) -> float:
         return 0.0
     statistic = _completed(statistic)
 
-    def formula(xp: Any, total_x_2_1: Array, odds: Array, difference_x_1: Array) -> Any:
+    def formula(xp: Any, total_x_2_1: Array, odds: Array, difference_x_1: Array, fractional_1: Array) -> Any:
         t1 = xp.rounded(total_x_2_1)
         t2 = xp.log1p(odds)
-        t3 = xp.log(2.0) * xp.counted(difference_x_1)
+        t3 = xp.log(2.0) * xp.counted(difference_x_1, fractional_1)
         t4 = xp.logaddexp(xp.log(odds) + t3, 0.0)
         return (_sum(t1) - t2 + t4, _sum(abs(t1)), t2, t3, t4)
 
-    return _as_log(_Guarded(formula, statistic.total_x_2, odds, statistic.difference_x)(), statistic)
+    t5 = statistic.difference_x
+    return _as_log(_Guarded(formula, statistic.total_x_2, odds, t5, statistic.fractional)(), statistic)
 
 
 @_door("x")
@@ -260,8 +265,7 @@ def log_likelihood(x: Array, /, *, high: Array, size: int | None = None) -> Floa
             t5 = t4 - t2
             t6 = t3 * xp.log(t5)
             t7 = x * xp.log(t1 + t2) + t6
-            t9 = _sum(abs(t7) + abs(x) + abs((1 + abs(xp.relative(t8, t5))) * t3) + abs(t6))
-            return (_sum(t7), t9)
+            return (_sum(t7), _sum(abs(t7) + x + abs((1 + abs(xp.relative(t8, t5))) * t3) + abs(t6)))
 
         return of_rows
 
@@ -452,7 +456,8 @@ def group_statistic(
         x = _check("x", x, rows.first, 2, at_least=0, at_most=1, whole=True)
         x_values = _float(x)
         t5 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(x_values), rows)
-        return (rows.n, _group_total(x, rows), t5, _group_total(_sum(2 * x_values - 1), rows))
+        t6 = _group_total(_sum(2 * x_values - 1), rows)
+        return (rows.n, _group_total(x, rows), t5, t6, _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -464,22 +469,22 @@ def group_update(table: tuple[Floats, ...], /, *, odds: Array, size: int | None 
     count = _group_count(table)
     size = _size(size)
     odds = _scalar("odds", odds, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any, given_1: Array) -> Any:
         t2 = xp.rounded(given_1)
         t5 = xp.log(abs(t2))
 
-        def of_rows(odds: Array, difference_x_1: Array) -> tuple:
+        def of_rows(odds: Array, difference_x_1: Array, fractional_1: Array) -> tuple:
             t1 = xp.given(odds)
-            t3 = xp.counted(difference_x_1)
+            t3 = xp.counted(difference_x_1, fractional_1)
             t4 = xp.power(t2, t3)
             return (t1 * t4, xp.times(t4, abs(t3) + abs(t3 * t5)) * t1)
 
         return of_rows
 
-    t6 = _Guarded(formula, _float(2), tolerance=1e-10, floor=0)(odds, statistic.difference_x)
-    return Hyperparameters(odds=_for_groups("odds", t6, count))
+    t6 = _Guarded(formula, _float(2), tolerance=1e-10, floor=0)
+    return Hyperparameters(odds=_for_groups("odds", t6(odds, statistic.difference_x, statistic.fractional), count))
 
 
 @_door()
@@ -489,21 +494,22 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, odds: Array, size: int |
     count = _group_count(table)
     size = _size(size)
     odds = _scalar("odds", odds, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
         t3 = xp.log(2.0)
 
-        def of_rows(total_x_2_1: Array, odds: Array, difference_x_1: Array) -> tuple:
+        def of_rows(total_x_2_1: Array, odds: Array, difference_x_1: Array, fractional_1: Array) -> tuple:
             t1 = xp.rounded(total_x_2_1)
             t2 = xp.log1p(odds)
-            t4 = t3 * xp.counted(difference_x_1)
+            t4 = t3 * xp.counted(difference_x_1, fractional_1)
             t5 = xp.logaddexp(xp.log(odds) + t4, 0.0)
             return (_sum(t1) - t2 + t5, _sum(abs(t1)), t2, t4, t5)
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(statistic.total_x_2, odds, statistic.difference_x), table)
+    t6 = statistic.difference_x
+    return _logs_for_groups(_Guarded(formula)(statistic.total_x_2, odds, t6, statistic.fractional), table)
 
 
 @_door()
@@ -513,14 +519,14 @@ def group_gradient(table: tuple[Floats, ...], /, *, odds: Array, size: int | Non
     count = _group_count(table)
     size = _size(size)
     odds = _scalar("odds", odds, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any, given_1: Array) -> Any:
         t1 = xp.rounded(given_1)
         t7 = xp.log(abs(t1))
 
-        def of_rows(difference_x_1: Array, odds: Array) -> tuple:
-            t2 = xp.counted(difference_x_1)
+        def of_rows(difference_x_1: Array, fractional_1: Array, odds: Array) -> tuple:
+            t2 = xp.counted(difference_x_1, fractional_1)
             t3 = xp.power(t1, t2)
             t4 = 1 + odds * t3
             t5 = t3 / t4
@@ -530,7 +536,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, odds: Array, size: int | Non
 
         return of_rows
 
-    t9 = _Guarded(formula, _float(2))(statistic.difference_x, odds)
+    t9 = _Guarded(formula, _float(2))(statistic.difference_x, statistic.fractional, odds)
     return Hyperparameters(odds=_for_groups("odds", t9, count))
 
 
@@ -556,7 +562,7 @@ def group_log_predictive(x: Array, /, *, odds: Array, size: int | None = None) -
             t8 = t4 * x + t7
             t9 = _sum(t8)
             t10 = xp.logaddexp(xp.log(odds) + t2, 0.0) - t3 + t9
-            return (t10, t2, t3, _sum(abs(t8) + abs(x) + abs(t6) + abs(t7)), t9)
+            return (t10, t2, t3, _sum(abs(t8) + x + t6 + abs(t7)), t9)
 
         return of_rows
 
@@ -642,6 +648,7 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
             rows.n,
             total_x=_total(x, rows),
             difference_x=None if rows.weights is None else _total(_sum(2 * x_values - 1), rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
         if not evidence:
             return part
@@ -757,9 +764,12 @@ def _draw_data(
     return _integers("x", x)
 
 
+@np.errstate(all="ignore")
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
     t1 = np.add(first[1], second[1])
-    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+    t2 = np.add(first[2], second[2])
+    t3 = np.add(first[3], second[3])
+    return (first[0] + second[0], t1, t2, t3, np.add(first[4], second[4]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -812,6 +822,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1506,7 +1518,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -1534,6 +1546,13 @@ def _total(values: Array, rows: _Rows) -> Array:
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
         return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
 
 
 def _column_sums(values: Array) -> Array:
@@ -1677,9 +1696,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1825,6 +1848,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
     """The steps on a first axis, before axes of the given shape."""
     return np.broadcast_to(steps.reshape(-1, *[1] * len(shape)), (len(steps), *shape))
@@ -1843,7 +1879,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1854,11 +1890,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1889,8 +1925,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

@@ -54,7 +54,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "0ea258d08b4ffa83987cfd6110d77924d347d40ec1bb65c5e18154d7b65df202"
+DIGEST = "1bc542818f520f393ee009107d358662738d46575fd58818c0f94d4de6a59f6e"
 MODEL = {
     'format': 1,
     'name': 'escobar_west_mixture',
@@ -551,6 +551,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

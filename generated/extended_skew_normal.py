@@ -110,6 +110,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     moments_x: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -220,7 +221,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged_moments(columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged_moments(columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -236,13 +242,15 @@ def update_from(statistic: Statistic, /, *, m: Array, v: Array, shift: Array, sl
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, v, shift, slant)
 
-    def formula(xp: Any, m: Array, v: Array, total_x_1: Array, n_1: Array) -> Any:
+    def formula(xp: Any, m: Array, v: Array, total_x_1: Array, n_1: Array, fractional_1: Array) -> Any:
         t1 = xp.given(v)
         t2 = t1 * xp.rounded(total_x_1)
-        t3 = xp.counted(n_1) * t1 + 1
+        t3 = xp.counted(n_1, fractional_1) * t1 + 1
         return ((xp.given(m) + t2) / t3, t2 / t3)
 
-    m_new = _Guarded(formula, m, v, statistic.total_x, statistic.n, tolerance=1e-10, floor=0)()
+    t4 = statistic.fractional
+    t5 = statistic.total_x
+    m_new = _Guarded(formula, m, v, t5, statistic.n, t4, tolerance=1e-10, floor=0)()
     return Hyperparameters(
         m=_as_scalar("m", m_new),
         v=_as_scalar("v", v / (statistic.n * v + 1)),
@@ -267,6 +275,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array, shift: Arr
         xp: Any,
         v: Array,
         n_1: Array,
+        fractional_1: Array,
         shift: Array,
         m: Array,
         slant: Array,
@@ -274,7 +283,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array, shift: Arr
         left_1: Array,
         total_x_1: Array,
     ) -> Any:
-        t1 = xp.counted(n_1)
+        t1 = xp.counted(n_1, fractional_1)
         t2 = t1 * xp.log(2.0) / 2
         t3 = t1 * xp.log(xp.pi) / 2
         t4 = t1 * v + 1
@@ -313,7 +322,9 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array, shift: Arr
 
     t36 = statistic.moments_x.scatter
     t37 = statistic.moments_x.left
-    return _as_log(_Guarded(formula, v, statistic.n, shift, m, slant, t36, t37, statistic.total_x)(), statistic)
+    t38 = statistic.fractional
+    t39 = _Guarded(formula, v, statistic.n, t38, shift, m, slant, t36, t37, statistic.total_x)
+    return _as_log(t39(), statistic)
 
 
 @_door("x")
@@ -495,7 +506,8 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = 
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _check("x", x, rows.first, 1)
         x_values = _float(x)
-        return (rows.n, _group_total(x, rows), *_group_moments(x_values, x_values, None, rows))
+        t1 = _group_moments(x_values, x_values, None, rows)
+        return (rows.n, _group_total(x, rows), *t1, _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -509,21 +521,22 @@ def group_update(table: tuple[Floats, ...], /, *, m: Array, v: Array, shift: Arr
     v = _scalar("v", v, count, above=0)
     shift = _scalar("shift", shift, count)
     slant = _scalar("slant", slant, count)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], _Moments._make(table[2:6]))
+    statistic = Statistic(DIGEST, 1, table[0], table[1], _Moments._make(table[2:6]), table[6])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array) -> tuple:
+        def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array, fractional_1: Array) -> tuple:
             t1 = xp.given(v)
             t2 = t1 * xp.rounded(total_x_1)
-            t3 = xp.counted(n_1) * t1 + 1
+            t3 = xp.counted(n_1, fractional_1) * t1 + 1
             return ((xp.given(m) + t2) / t3, t2 / t3)
 
         return of_rows
 
-    t4 = _Guarded(formula, tolerance=1e-10, floor=0)(m, v, statistic.total_x, statistic.n)
+    t4 = _Guarded(formula, tolerance=1e-10, floor=0)
+    t5 = t4(m, v, statistic.total_x, statistic.n, statistic.fractional)
     return Hyperparameters(
-        m=_for_groups("m", t4, count),
+        m=_for_groups("m", t5, count),
         v=_for_groups("v", v / (statistic.n * v + 1), count),
         shift=_for_groups("shift", shift, count),
         slant=_for_groups("slant", slant, count),
@@ -539,7 +552,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array, shif
     v = _scalar("v", v, count, above=0)
     shift = _scalar("shift", shift, count)
     slant = _scalar("slant", slant, count)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], _Moments._make(table[2:6]))
+    statistic = Statistic(DIGEST, 1, table[0], table[1], _Moments._make(table[2:6]), table[6])
 
     def formula(xp: Any) -> Any:
         t2 = xp.log(2.0)
@@ -554,6 +567,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array, shif
         def of_rows(
             v: Array,
             n_1: Array,
+            fractional_1: Array,
             shift: Array,
             m: Array,
             slant: Array,
@@ -561,7 +575,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array, shif
             left_1: Array,
             total_x_1: Array,
         ) -> tuple:
-            t1 = xp.counted(n_1)
+            t1 = xp.counted(n_1, fractional_1)
             t3 = t1 * t2 / 2
             t5 = t1 * t4 / 2
             t6 = t1 * v + 1
@@ -599,7 +613,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array, shif
 
     t41 = statistic.moments_x.scatter
     t42 = statistic.moments_x.left
-    return _logs_for_groups(_Guarded(formula)(v, statistic.n, shift, m, slant, t41, t42, statistic.total_x), table)
+    t43 = statistic.fractional
+    return _logs_for_groups(_Guarded(formula)(v, statistic.n, t43, shift, m, slant, t41, t42, statistic.total_x), table)
 
 
 @_door("x")
@@ -715,7 +730,7 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statist
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 1)
-        part = Statistic(DIGEST, 1, rows.n, total_x=_total(x, rows))
+        part = Statistic(DIGEST, 1, rows.n, total_x=_total(x, rows), fractional=_total(_has_fraction(rows), rows))
         if not evidence:
             return part
         x_values = _float(x)
@@ -808,7 +823,8 @@ def _draw_data(leading: tuple[int, ...], /, *, mu: Array, rng: np.random.Generat
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
     t1 = _paired_moments(first[2:6], second[2:6])
-    return (first[0] + second[0], np.add(first[1], second[1]), *t1)
+    t2 = np.add(first[1], second[1])
+    return (first[0] + second[0], t2, *t1, np.add(first[6], second[6]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -865,6 +881,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1515,6 +1533,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1714,9 +1739,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1927,6 +1956,19 @@ def _decimal_log_erfc(x: _D) -> _D:
     return _decimal_log_uppergamma(_D("0.5"), x * x) - _decimal_ln(_decimal_pi()) / 2
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 _FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding
 
 
@@ -2051,7 +2093,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2062,11 +2104,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2097,8 +2139,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

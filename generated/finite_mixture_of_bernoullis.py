@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "d077873470f88d22d74fbf411f562626bbf283fc853dffd6bc4e153297f55bf4"
+DIGEST = "6d7185b1284018a8585dfea26cf3a81380f0984d6344b3856a876841939cc072"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_bernoullis',
@@ -328,6 +328,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

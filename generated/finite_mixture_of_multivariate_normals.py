@@ -47,7 +47,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "cc505f5bf74d0d0ed45431d36325436aa9388a91f3847bc27ece5e124add27e1"
+DIGEST = "3224b966a79e3c799e08df6ba678bedc4832a5f1ef7995878df0aa3edc3ac9ca"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_multivariate_normals',
@@ -515,6 +515,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -49,7 +49,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "7bcc83d03843fbc00c80fb82d720a053377776c31cdcae99ce512322c8d4c6f7"
+DIGEST = "2a321a714f5914467c54094594e53a3e3f8777c5501cfa2be448c225eee0e2a3"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_normals',
@@ -383,6 +383,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "9a46508a1cd0062668b99669fceab019a28df2314f26e2d0de590ec2a83c5a48"
+DIGEST = "98c0308a623a90babbdf9d6dc1653c3160d9bf483bce8d4b8420fa3a277eea7c"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_poissons',
@@ -293,6 +293,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -112,6 +112,7 @@ class Statistic(NamedTuple):
     total_rate: Array
     total_x: Array
     total_x_rate: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -176,7 +177,7 @@ def log_predictive(x: Array, /, *, rate: Array, k: Array, s: Array) -> Floats:
         return of_rows
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        t4 = scipy.special.gammaln(shape_value)
+        t4 = _gammaln(shape_value)
         return shape_value * s - k * t4
 
     t5 = _Guarded(formula, _float(_log_integral(kernel, 0, None)), tolerance=1e-06)
@@ -188,7 +189,7 @@ def log_predictive(x: Array, /, *, rate: Array, k: Array, s: Array) -> Floats:
         t6 = s + np.log(rate) + np.log(x_values)
 
         def kernel2(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-            t7 = scipy.special.gammaln(shape_value)
+            t7 = _gammaln(shape_value)
             return shape_value * t6 - t7 * t8
 
         return t5(x_values, rate, _float(_log_integral(kernel2, 0, None)))
@@ -213,6 +214,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[3]),
         _merged(np.add, columns[4]),
         _merged(np.add, columns[5]),
+        _merged(np.add, columns[6]),
     )
 
 
@@ -256,14 +258,14 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array) -> float:
         return (-xp.rounded(given_1) - t1 - t2 + t3 + t4, t1, t2, t3, t4)
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        t5 = scipy.special.gammaln(shape_value)
+        t5 = _gammaln(shape_value)
         return shape_value * s - k * t5
 
     t6 = s + statistic.total_rate + statistic.total_x
     k_new = statistic.n + k
 
     def kernel2(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        t7 = scipy.special.gammaln(shape_value)
+        t7 = _gammaln(shape_value)
         return shape_value * t6 - t7 * k_new
 
     t8 = _float(_log_integral(kernel2, 0, None))
@@ -316,7 +318,7 @@ def log_prior(*, shape: Array, k: Array, s: Array) -> float | Floats:
         return of_rows
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        return shape_value * s - k * scipy.special.gammaln(shape_value)
+        return shape_value * s - k * _gammaln(shape_value)
 
     t3 = _Guarded(formula, s, _float(_log_integral(kernel, 0, None)), k, tolerance=1e-06)
     return _per_draw(t3(shape), (shape, 1))
@@ -457,7 +459,12 @@ def _summarise(x: Array, evidence: bool, /, *, rate: Array, weights: Array = Non
         x = _check("x", x, rows.first, 1, above=0)
         x_values = _float(x)
         part = Statistic(
-            DIGEST, 1, rows.n, total_rate=_total(np.log(rate), rows), total_x=_total(np.log(x_values), rows)
+            DIGEST,
+            1,
+            rows.n,
+            total_rate=_total(np.log(rate), rows),
+            total_x=_total(np.log(x_values), rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
         if not evidence:
             return part
@@ -515,7 +522,7 @@ def _marginals(*, k: Array, s: Array) -> list[tuple[Any, tuple[int, ...]]]:
     s = _scalar("s", s)
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        return s * shape_value - k * scipy.special.gammaln(shape_value)
+        return s * shape_value - k * _gammaln(shape_value)
 
     shape_law = _Numeric(kernel, 0, None)
     return [(shape_law, ())]
@@ -530,7 +537,7 @@ def _draw_parameters(
     rng = np.random.default_rng(rng)
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        return s * shape_value - k * scipy.special.gammaln(shape_value)
+        return s * shape_value - k * _gammaln(shape_value)
 
     shape = _draw(_Numeric(kernel, 0, None), rng, (*leading, 1), "shape", log)
     return (shape,)
@@ -598,6 +605,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1261,6 +1270,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1398,9 +1414,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1546,6 +1566,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1569,6 +1602,11 @@ def _log_gamma_front(a: Array, x: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1705,7 +1743,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1716,11 +1754,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1751,8 +1789,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

@@ -117,6 +117,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     total_x_2: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -182,9 +183,9 @@ def log_predictive(x: Array, /, *, k: Array, s: Array, q: Array) -> Floats:
     t5 = np.log(q)
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        t3 = scipy.special.gammaln(shape_value)
+        t3 = _gammaln(shape_value)
         t4 = shape_value * k + 1
-        return shape_value * s - k * t3 + scipy.special.gammaln(t4) - t5 * t4
+        return shape_value * s - k * t3 + _gammaln(t4) - t5 * t4
 
     t6 = _Guarded(formula, _float(_log_integral(kernel, 0, None)), tolerance=1e-06)
     t7 = k + 1
@@ -197,8 +198,8 @@ def log_predictive(x: Array, /, *, k: Array, s: Array, q: Array) -> Floats:
 
         def kernel2(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
             t8 = shape_value * t7 + 1
-            t9 = scipy.special.gammaln(shape_value)
-            return scipy.special.gammaln(t8) - t9 * t7 + shape_value * t10 - t8 * t11
+            t9 = _gammaln(shape_value)
+            return _gammaln(t8) - t9 * t7 + shape_value * t10 - t8 * t11
 
         return t6(x_values, _float(_log_integral(kernel2, 0, None)))
 
@@ -216,7 +217,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -261,9 +267,9 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) 
     t5 = np.log(q)
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        t3 = scipy.special.gammaln(shape_value)
+        t3 = _gammaln(shape_value)
         t4 = shape_value * k + 1
-        return shape_value * s - k * t3 + scipy.special.gammaln(t4) - t5 * t4
+        return shape_value * s - k * t3 + _gammaln(t4) - t5 * t4
 
     k_new = statistic.n + k
     t8 = s + statistic.total_x
@@ -271,8 +277,8 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) 
 
     def kernel2(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
         t6 = shape_value * k_new + 1
-        t7 = scipy.special.gammaln(shape_value)
-        return scipy.special.gammaln(t6) - t7 * k_new + shape_value * t8 - t6 * t9
+        t7 = _gammaln(shape_value)
+        return _gammaln(t6) - t7 * k_new + shape_value * t8 - t6 * t9
 
     t10 = _float(_log_integral(kernel2, 0, None))
     t11 = _float(_log_integral(kernel, 0, None))
@@ -329,11 +335,10 @@ def log_prior(*, shape: Array, rate: Array, k: Array, s: Array, q: Array) -> flo
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
         t5 = shape_value * k + 1
-        t7 = shape_value * s - k * scipy.special.gammaln(shape_value) + scipy.special.gammaln(t5)
-        return t7 - t6 * t5
+        return shape_value * s - k * _gammaln(shape_value) + _gammaln(t5) - t6 * t5
 
-    t8 = _Guarded(formula, _float(_log_integral(kernel, 0, None)), q, s, k, tolerance=1e-06)
-    return _per_draw(t8(rate, shape), (shape, 1), (rate, 1))
+    t7 = _Guarded(formula, _float(_log_integral(kernel, 0, None)), q, s, k, tolerance=1e-06)
+    return _per_draw(t7(rate, shape), (shape, 1), (rate, 1))
 
 
 @_door()
@@ -453,7 +458,14 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statist
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, above=0)
-        return Statistic(DIGEST, 1, rows.n, total_x=_total(np.log(_float(x)), rows), total_x_2=_total(x, rows))
+        return Statistic(
+            DIGEST,
+            1,
+            rows.n,
+            total_x=_total(np.log(_float(x)), rows),
+            total_x_2=_total(x, rows),
+            fractional=_total(_has_fraction(rows), rows),
+        )
 
     return _reduce(summarise, merge, weights, x)
 
@@ -515,12 +527,11 @@ def _draw_parameters(
         def kernel2(rate_value: Array, rate_gap_above: Array, rate_gap_below: Array) -> Array:
             return _times(t1, np.log(rate_value)) - rate_value * q
 
-        t2 = s * shape_value - k * scipy.special.gammaln(shape_value)
-        return t2 + _log_integral(kernel2, 0, None, True)
+        return s * shape_value - k * _gammaln(shape_value) + _log_integral(kernel2, 0, None, True)
 
-    t3 = (*leading, 1)
-    shape = _draw(_Numeric(_Nested(kernel, ()), 0, None), rng, t3, "shape")
-    rate = _draw(_Gamma(k * shape + 1, q, 1), rng, t3, "rate")
+    t2 = (*leading, 1)
+    shape = _draw(_Numeric(_Nested(kernel, ()), 0, None), rng, t2, "shape")
+    rate = _draw(_Gamma(k * shape + 1, q, 1), rng, t2, "rate")
     return (shape, rate)
 
 
@@ -586,6 +597,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1249,6 +1262,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1386,9 +1406,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1534,6 +1558,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1557,6 +1594,11 @@ def _log_gamma_front(a: Array, x: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1693,7 +1735,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1704,11 +1746,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1739,8 +1781,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

@@ -128,6 +128,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     total_x_2: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -200,7 +201,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -307,14 +313,12 @@ def log_likelihood(x: Array, /, *, theta: Array, noise: Array, size: int | None 
         t1 = xp.log(xp.pi) / 2
         t2 = -xp.log(2.0) / 2 - t1
         t3 = xp.ratio(1, 2)
-        t6 = abs(1 * xp.ratio(1, 1) / 2)
-        t7 = abs(t1)
-        t8 = abs(t2)
+        t6 = 1 * xp.ratio(1, 1) / 2 + abs(t1) + abs(t2)
 
         def of_rows(noise: Array, x: Array, theta: Array) -> tuple:
             t4 = t3 * (x - theta) ** 2 / noise
             t5 = t2 - t3 * xp.log(noise) - t4
-            return (_sum(t5), _sum(abs(t5) + t6 + t7 + t8 + abs(t4)))
+            return (_sum(t5), _sum(t6 + abs(t5) + t4))
 
         return of_rows
 
@@ -341,16 +345,13 @@ def log_prior(*, theta: Array, drift: Array, slope: Array, v: Array, size: int |
         t3 = -xp.log(v) / 2 - t1 - t2
         t4 = 1 * xp.ratio(1, 1) / 2
         t5 = t4 / v
-        t9 = abs(t1)
-        t10 = abs(t4)
-        t11 = abs(t2)
-        t12 = abs(t3)
+        t9 = abs(t1) + t4 + abs(t2) + abs(t3)
 
         def of_rows(theta: Array) -> tuple:
             t6 = slope * xp.numbers(_after(0, theta))[..., :-1]
             t7 = theta - drift - t6
             t8 = t3 - t5 * t7**2
-            return (_sum(t8), _sum(abs(t8) + t9 + t10 + t11 + abs(t6 * t7 * t5) + t12))
+            return (_sum(t8), _sum(t9 + abs(t8) + abs(t6 * t7 * t5)))
 
         return of_rows
 
@@ -544,25 +545,22 @@ def _summarise(
         t3 = -xp.log(2.0) / 2 - t1 - t2
         t4 = 1 * xp.ratio(1, 1) / 2
         t5 = t4 / noise
-        t7 = abs(t4)
-        t8 = abs(t1)
-        t9 = abs(t2)
-        t10 = abs(t3)
+        t7 = t4 + abs(t1) + abs(t2) + abs(t3)
 
         def of_rows(x: Array) -> tuple:
             t6 = t3 - t5 * x**2
-            return (_sum(t6), _sum(abs(t6) + t7 + t8 + t9 + t10))
+            return (_sum(t6), _sum(t7 + abs(t6)))
 
         return of_rows
 
-    t11 = _Guarded(formula, noise, tolerance=1e-13, floor=10000)
+    t8 = _Guarded(formula, noise, tolerance=1e-13, floor=10000)
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 2)
-        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows))
+        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows), fractional=_total(_has_fraction(rows), rows))
         if not evidence:
             return part
-        return part._replace(total_x_2=_total(t11(_float(x)), rows))
+        return part._replace(total_x_2=_total(t8(_float(x)), rows))
 
     return _reduce(summarise, merge, weights, x)
 
@@ -685,6 +683,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1100,6 +1100,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1422,6 +1424,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1559,9 +1568,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1707,6 +1720,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 class _Stage(NamedTuple):
     """A formula of an arithmetic and of the values with these names, and the names of what it returns."""
 
@@ -1792,7 +1818,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1803,11 +1829,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1838,8 +1864,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

@@ -106,6 +106,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     moments_x: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -181,7 +182,7 @@ def log_predictive(x: Array, /, *, m: Array, Sigma: Array, size: int | None = No
             t15 = abs(4 * t8)
             t16 = t6.quadratic(t14 + t15)
             t17 = (abs(xp.sqrt(t9) * xp.sqrt(t16)) + abs(t16 / 1000000000000000)) * t5
-            t18 = _sum(abs(t11) + abs((t15 + t14) * t10)) * t5
+            t18 = _sum(t11 + abs((t15 + t14) * t10)) * t5
             return (t4 - t5 * t9 - t12, t2, t13, t3, t17, t4, t18, t12)
 
         return of_rows
@@ -206,7 +207,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged_moments(columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged_moments(columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -224,9 +230,9 @@ def update_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> Hyperpara
     t3 = statistic.total_x - t2
     t4 = t1.times(t3)
 
-    def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, total_x_1: Array) -> Any:
+    def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, fractional_1: Array, total_x_1: Array) -> Any:
         t5 = xp.given(m)
-        t6 = xp.counted(n_1)
+        t6 = xp.counted(n_1, fractional_1)
         t7 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, xp.given(Sigma), t6)
         t8 = t5 * t6
         t9 = xp.rounded(total_x_1) - t8
@@ -234,7 +240,8 @@ def update_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> Hyperpara
         return (t5 + t10, t7.times(abs(t9) + abs(t8)), 4 * t10, t10)
 
     t11 = (t1.times(abs(t3) + abs(t2)), 4 * t4, t4)
-    m_new = _right_in_norm(m + t4, t11, formula, m, Sigma, statistic.n, statistic.total_x)
+    t12 = statistic.fractional
+    m_new = _right_in_norm(m + t4, t11, formula, m, Sigma, statistic.n, t12, statistic.total_x)
     return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
 
 
@@ -249,9 +256,17 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
         return 0.0
 
     def formula(
-        xp: Any, n_1: Array, size_1: Array, Sigma: Array, total_x_1: Array, m: Array, scatter_1: Array, left_1: Array
+        xp: Any,
+        n_1: Array,
+        fractional_1: Array,
+        size_1: Array,
+        Sigma: Array,
+        total_x_1: Array,
+        m: Array,
+        scatter_1: Array,
+        left_1: Array,
     ) -> Any:
-        t1 = xp.counted(n_1)
+        t1 = xp.counted(n_1, fractional_1)
         t2 = t1 * size_1
         t3 = t2 * xp.log(xp.pi) / 2
         t4 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, Sigma, t1)
@@ -271,14 +286,15 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
         t18 = abs(4 * t10)
         t19 = t7.quadratic(t16 + t17 + t18)
         t20 = (abs(xp.sqrt(t11) * xp.sqrt(t19)) + abs(t19 / 1000000000000000)) * t6
-        t21 = _sum(abs(t14) + abs((t17 + t18 + t16) * t13 * t1)) * t6
-        t22 = -t1 * size_1 * xp.log(2.0) / 2 - t3 - t5 - t12 - t15
-        return (t22, t2 / 2, t3, t5, t20, t12, t21, t15)
+        t21 = -t1 * size_1 * xp.log(2.0) / 2 - t3 - t5 - t12 - t15
+        t22 = _sum(t14 + abs((t17 + t18 + t16) * t13 * t1)) * t6
+        return (t21, t2 / 2, t3, t5, t20, t12, t22, t15)
 
     t23 = statistic.moments_x.scatter
     t24 = statistic.moments_x.left
-    t25 = statistic.total_x
-    return _as_log(_Guarded(formula, statistic.n, np.float64(size), Sigma, t25, m, t23, t24)(), statistic)
+    t25 = statistic.fractional
+    t26 = statistic.total_x
+    return _as_log(_Guarded(formula, statistic.n, t25, np.float64(size), Sigma, t26, m, t23, t24)(), statistic)
 
 
 @_door("x")
@@ -294,13 +310,11 @@ def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Flo
         t1 = xp.log(xp.pi) / 2
         t2 = -xp.log(2.0) / 2 - t1
         t3 = xp.ratio(1, 2)
-        t5 = abs(1 * xp.ratio(1, 1) / 2)
-        t6 = abs(t1)
-        t7 = abs(t2)
+        t5 = 1 * xp.ratio(1, 1) / 2 + abs(t1) + abs(t2)
 
         def of_rows(x: Array, theta: Array) -> tuple:
             t4 = t2 - t3 * (x - theta) ** 2
-            return (_sum(t4), _sum(abs(t4) + t5 + t6 + t7))
+            return (_sum(t4), _sum(t5 + abs(t4)))
 
         return of_rows
 
@@ -501,7 +515,7 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 2)
-        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows))
+        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows), fractional=_total(_has_fraction(rows), rows))
         if not evidence:
             return part
         x_values = _float(x)
@@ -631,6 +645,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1030,6 +1046,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1417,6 +1435,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1616,9 +1641,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1905,6 +1934,19 @@ def _shrunk_by_diagonal(covariance: Array, precision: Array) -> _Inverse | _Comp
     return _shrunk(covariance, _diag(precision, size))
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _takes_arrays(routine: Callable) -> Any:
     """Marks a decimal routine that is given whole arrays, and not one entry of each at a time."""
     routine.takes_arrays = True  # type: ignore[attr-defined]
@@ -2000,7 +2042,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2011,11 +2053,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2046,8 +2088,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

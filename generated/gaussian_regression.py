@@ -114,6 +114,7 @@ class Statistic(NamedTuple):
     total_x_noise: Array
     moments_x_noise: Array = None
     total_noise_2: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -196,7 +197,7 @@ def log_predictive(x: Array, /, *, noise: Array, m: Array, Sigma: Array, size: i
             t17 = abs(4 * t7)
             t18 = t5.quadratic(t16 + t17)
             t19 = (abs(xp.sqrt(t8) * xp.sqrt(t18)) + abs(t18 / 1000000000000000)) * t3
-            t20 = _sum(abs(t13) + abs((t17 + t16) * t11 * t3 / noise) + abs(t12))
+            t20 = _sum(abs(t13) + abs((t17 + t16) * t11 * t3 / noise) + t12)
             return (t2 - t3 * t4.log_det() - t9 + t14, t15, t1, t2, t19, t9, t20, t14)
 
         return of_rows
@@ -228,6 +229,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[4]),
         _merged_moments(columns[5]),
         _merged(np.add, columns[6]),
+        _merged(np.add, columns[7]),
     )
 
 
@@ -269,6 +271,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
     def formula(
         xp: Any,
         n_1: Array,
+        fractional_1: Array,
         size_1: Array,
         Sigma: Array,
         total_noise_1: Array,
@@ -277,7 +280,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
         total_noise_2_1: Array,
         scatter_1: Array,
     ) -> Any:
-        t1 = xp.counted(n_1)
+        t1 = xp.counted(n_1, fractional_1)
         t2 = t1 * size_1
         t3 = t2 * xp.log(xp.pi) / 2
         t4 = xp.ratio(1, 2)
@@ -299,7 +302,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
         t20 = abs(4 * t10)
         t21 = t8.quadratic(t19 + t20)
         t22 = (abs(xp.sqrt(t11) * xp.sqrt(t21)) + abs(t21 / 1000000000000000)) * t4
-        t23 = _sum(abs(t17) + abs(t13) + abs((t20 + t19) * t15 * t14) + abs(t16))
+        t23 = _sum(abs(t17) + t13 + abs((t20 + t19) * t15 * t14) + t16)
         t24 = -t1 * size_1 * xp.log(2.0) / 2 - t3 - t7 - t12 + t18
         return (t24, t2 / 2, t3, t7, t22, t12, t23, t18)
 
@@ -307,7 +310,9 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
     t26 = statistic.moments_x_noise.scatter
     t27 = statistic.total_noise_2
     t28 = statistic.total_noise
-    return _as_log(_Guarded(formula, statistic.n, np.float64(size), Sigma, t28, t25, m, t27, t26)(), statistic)
+    t29 = statistic.fractional
+    t30 = _Guarded(formula, statistic.n, t29, np.float64(size), Sigma, t28, t25, m, t27, t26)
+    return _as_log(t30(), statistic)
 
 
 @_door("x")
@@ -324,14 +329,12 @@ def log_likelihood(x: Array, /, *, theta: Array, noise: Array, size: int | None 
         t1 = xp.log(xp.pi) / 2
         t2 = -xp.log(2.0) / 2 - t1
         t3 = xp.ratio(1, 2)
-        t6 = abs(1 * xp.ratio(1, 1) / 2)
-        t7 = abs(t1)
-        t8 = abs(t2)
+        t6 = 1 * xp.ratio(1, 1) / 2 + abs(t1) + abs(t2)
 
         def of_rows(noise: Array, x: Array, theta: Array) -> tuple:
             t4 = t3 * (x - theta) ** 2 / noise
             t5 = t2 - t3 * xp.log(noise) - t4
-            return (_sum(t5), _sum(abs(t5) + t6 + t7 + t8 + abs(t4)))
+            return (_sum(t5), _sum(t6 + abs(t5) + t4))
 
         return of_rows
 
@@ -556,7 +559,12 @@ def _summarise(
         t1 = 1 / noise
         x_values = _float(x)
         part = Statistic(
-            DIGEST, size, rows.n, total_noise=_total(t1, rows), total_x_noise=_total(x_values / noise, rows)
+            DIGEST,
+            size,
+            rows.n,
+            total_noise=_total(t1, rows),
+            total_x_noise=_total(x_values / noise, rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
         if not evidence:
             return part
@@ -697,6 +705,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1096,6 +1106,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1483,6 +1495,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1682,9 +1701,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1971,6 +1994,19 @@ def _shrunk_by_diagonal(covariance: Array, precision: Array) -> _Inverse | _Comp
     return _shrunk(covariance, _diag(precision, size))
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _takes_arrays(routine: Callable) -> Any:
     """Marks a decimal routine that is given whole arrays, and not one entry of each at a time."""
     routine.takes_arrays = True  # type: ignore[attr-defined]
@@ -2066,7 +2102,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2077,11 +2113,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2112,8 +2148,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

@@ -107,6 +107,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     moments_x: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -172,11 +173,9 @@ def log_predictive(x: Array, /, *, m: Array, v: Array, size: int | None = None) 
         t9 = 1 * xp.ratio(1, 1) / 2
         t10 = t9 / v
         t14 = size_1 / 2
-        t15 = abs(t9)
-        t16 = abs(t4)
-        t17 = abs(m / t3)
-        t18 = abs(t5)
-        t19 = t17 + abs(m)
+        t15 = t9 + abs(t4) + abs(t5)
+        t16 = abs(m / t3)
+        t17 = t16 + abs(m)
 
         def of_rows(x: Array) -> tuple:
             t7 = (m + v * x) / t3
@@ -184,16 +183,16 @@ def log_predictive(x: Array, /, *, m: Array, v: Array, size: int | None = None) 
             t11 = t7 - m
             t12 = t10 * t11**2
             t13 = t5 - t6 * t8**2 - t12
-            t20 = abs(t13) + t15 + t16 + abs((t17 + abs(t7)) * t8 * t6) + t18 + abs(t19 * t11 * t10)
-            return (t2 + _sum(t13), t14, t1, _sum(t20 + abs(t12)), t2)
+            t18 = _sum(t15 + abs(t13) + abs((t16 + abs(t7)) * t8 * t6) + abs(t17 * t11 * t10) + t12)
+            return (t2 + _sum(t13), t14, t1, t18, t2)
 
         return of_rows
 
-    t21 = _Guarded(formula, np.float64(size), v, m)
+    t19 = _Guarded(formula, np.float64(size), v, m)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t21(_float(x))
+        return t19(_float(x))
 
     return _each(log_density, x)
 
@@ -209,7 +208,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged_moments(columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged_moments(columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -223,13 +227,15 @@ def update_from(statistic: Statistic, /, *, m: Array, v: Array) -> Hyperparamete
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, v)
 
-    def formula(xp: Any, m: Array, v: Array, total_x_1: Array, n_1: Array) -> Any:
+    def formula(xp: Any, m: Array, v: Array, total_x_1: Array, n_1: Array, fractional_1: Array) -> Any:
         t1 = xp.given(v)
         t2 = t1 * xp.rounded(total_x_1)
-        t3 = t1 * xp.counted(n_1) + 1
+        t3 = t1 * xp.counted(n_1, fractional_1) + 1
         return ((xp.given(m) + t2) / t3, t2 / t3)
 
-    m_new = _Guarded(formula, m, v, statistic.total_x, statistic.n, tolerance=1e-10, floor=0)()
+    t4 = statistic.fractional
+    t5 = statistic.total_x
+    m_new = _Guarded(formula, m, v, t5, statistic.n, t4, tolerance=1e-10, floor=0)()
     return Hyperparameters(m=_as_array("m", m_new, size), v=_as_array("v", v / (v * statistic.n + 1), size))
 
 
@@ -244,9 +250,17 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
         return 0.0
 
     def formula(
-        xp: Any, n_1: Array, size_1: Array, v: Array, scatter_1: Array, left_1: Array, m: Array, total_x_1: Array
+        xp: Any,
+        n_1: Array,
+        fractional_1: Array,
+        size_1: Array,
+        v: Array,
+        scatter_1: Array,
+        left_1: Array,
+        m: Array,
+        total_x_1: Array,
     ) -> Any:
-        t1 = xp.counted(n_1)
+        t1 = xp.counted(n_1, fractional_1)
         t2 = t1 * size_1
         t3 = t2 * xp.log(xp.pi) / 2
         t4 = v * t1 + 1
@@ -264,14 +278,15 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
         t16 = xp.log(v / t4) / 2 - t5 - t6 - t11 - t15
         t17 = _sum(t16)
         t18 = abs(t8 / t4)
-        t19 = abs(t16) + abs(t12) + abs(t5) + abs(t6) + abs((t18 + abs(t9)) * t10 * t7) + abs(t11)
-        t20 = _sum(t19 + abs((t18 + abs(m)) * t14 * t13) + abs(t15))
+        t19 = abs(t16) + t12 + abs(t5) + t6 + abs((t18 + abs(t9)) * t10 * t7) + t11
+        t20 = _sum(t19 + abs((t18 + abs(m)) * t14 * t13) + t15)
         return (-t1 * size_1 * xp.log(2.0) / 2 - t3 + t17, t2 / 2, t3, t20, t17)
 
     t21 = statistic.moments_x.scatter
     t22 = statistic.moments_x.left
-    t23 = _Guarded(formula, statistic.n, np.float64(size), v, t21, t22, m, statistic.total_x)
-    return _as_log(t23(), statistic)
+    t23 = statistic.fractional
+    t24 = statistic.total_x
+    return _as_log(_Guarded(formula, statistic.n, t23, np.float64(size), v, t21, t22, m, t24)(), statistic)
 
 
 @_door("x")
@@ -287,13 +302,11 @@ def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Flo
         t1 = xp.log(xp.pi) / 2
         t2 = -xp.log(2.0) / 2 - t1
         t3 = xp.ratio(1, 2)
-        t5 = abs(1 * xp.ratio(1, 1) / 2)
-        t6 = abs(t1)
-        t7 = abs(t2)
+        t5 = 1 * xp.ratio(1, 1) / 2 + abs(t1) + abs(t2)
 
         def of_rows(x: Array, theta: Array) -> tuple:
             t4 = t2 - t3 * (x - theta) ** 2
-            return (_sum(t4), _sum(abs(t4) + t5 + t6 + t7))
+            return (_sum(t4), _sum(t5 + abs(t4)))
 
         return of_rows
 
@@ -319,14 +332,11 @@ def log_prior(*, theta: Array, m: Array, v: Array, size: int | None = None) -> f
         t3 = -xp.log(v) / 2 - t1 - t2
         t4 = 1 * xp.ratio(1, 1) / 2
         t5 = t4 / v
-        t7 = abs(t1)
-        t8 = abs(t4)
-        t9 = abs(t2)
-        t10 = abs(t3)
+        t7 = abs(t1) + t4 + abs(t2) + abs(t3)
 
         def of_rows(theta: Array) -> tuple:
             t6 = t3 - t5 * (theta - m) ** 2
-            return (_sum(t6), _sum(abs(t6) + t7 + t8 + t9 + t10))
+            return (_sum(t6), _sum(t7 + abs(t6)))
 
         return of_rows
 
@@ -484,7 +494,8 @@ def group_statistic(
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _check("x", x, rows.first, 2)
         x_values = _float(x)
-        return (rows.n, _group_total(x, rows), *_group_moments(x_values, x_values, None, rows))
+        t1 = _group_moments(x_values, x_values, None, rows)
+        return (rows.n, _group_total(x, rows), *t1, _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -497,21 +508,22 @@ def group_update(table: tuple[Floats, ...], /, *, m: Array, v: Array, size: int 
     size = _size(size, ("m", m, 1), ("v", v, 1))
     m = _vector("m", m, size, count)
     v = _vector("v", v, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], _Moments._make(table[2:6]))
+    statistic = Statistic(DIGEST, size, table[0], table[1], _Moments._make(table[2:6]), table[6])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array) -> tuple:
+        def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array, fractional_1: Array) -> tuple:
             t1 = xp.given(v)
             t2 = t1 * xp.rounded(total_x_1)
-            t3 = t1 * xp.counted(n_1) + 1
+            t3 = t1 * xp.counted(n_1, fractional_1) + 1
             return ((xp.given(m) + t2) / t3, t2 / t3)
 
         return of_rows
 
-    t4 = _Guarded(formula, tolerance=1e-10, floor=0)(m, v, statistic.total_x, statistic.n)
+    t4 = _Guarded(formula, tolerance=1e-10, floor=0)
+    t5 = t4(m, v, statistic.total_x, statistic.n, statistic.fractional)
     return Hyperparameters(
-        m=_for_groups("m", t4, count, size), v=_for_groups("v", v / (v * statistic.n + 1), count, size)
+        m=_for_groups("m", t5, count, size), v=_for_groups("v", v / (v * statistic.n + 1), count, size)
     )
 
 
@@ -523,17 +535,18 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array, size
     size = _size(size, ("m", m, 1), ("v", v, 1))
     m = _vector("m", m, size, count)
     v = _vector("v", v, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], _Moments._make(table[2:6]))
+    statistic = Statistic(DIGEST, size, table[0], table[1], _Moments._make(table[2:6]), table[6])
 
     def formula(xp: Any, size_1: Array) -> Any:
         t2 = xp.log(2.0)
         t4 = xp.log(xp.pi)
         t8 = xp.ratio(1, 2)
         t15 = 1 * xp.ratio(1, 1) / 2
-        t21 = abs(t15)
 
-        def of_rows(n_1: Array, v: Array, scatter_1: Array, left_1: Array, m: Array, total_x_1: Array) -> tuple:
-            t1 = xp.counted(n_1)
+        def of_rows(
+            n_1: Array, fractional_1: Array, v: Array, scatter_1: Array, left_1: Array, m: Array, total_x_1: Array
+        ) -> tuple:
+            t1 = xp.counted(n_1, fractional_1)
             t3 = t1 * size_1
             t5 = t3 * t4 / 2
             t6 = v * t1 + 1
@@ -549,16 +562,17 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array, size
             t18 = t16 * t17**2
             t19 = xp.log(v / t6) / 2 - t7 - t9 - t14 - t18
             t20 = _sum(t19)
-            t22 = abs(t11 / t6)
-            t23 = abs(t19) + t21 + abs(t7) + abs(t9) + abs((t22 + abs(t12)) * t13 * t10) + abs(t14)
-            t24 = _sum(t23 + abs((t22 + abs(m)) * t17 * t16) + abs(t18))
-            return (-t1 * size_1 * t2 / 2 - t5 + t20, t3 / 2, t5, t24, t20)
+            t21 = abs(t11 / t6)
+            t22 = t15 + abs(t19) + abs(t7) + t9 + abs((t21 + abs(t12)) * t13 * t10) + t14
+            t23 = _sum(t22 + abs((t21 + abs(m)) * t17 * t16) + t18)
+            return (-t1 * size_1 * t2 / 2 - t5 + t20, t3 / 2, t5, t23, t20)
 
         return of_rows
 
-    t25 = _Guarded(formula, np.float64(size))
-    t26 = statistic.moments_x.scatter
-    return _logs_for_groups(t25(statistic.n, v, t26, statistic.moments_x.left, m, statistic.total_x), table)
+    t24 = _Guarded(formula, np.float64(size))
+    t25 = statistic.moments_x.scatter
+    t26 = statistic.moments_x.left
+    return _logs_for_groups(t24(statistic.n, statistic.fractional, v, t25, t26, m, statistic.total_x), table)
 
 
 @_door()
@@ -569,15 +583,15 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, v: Array, size: in
     size = _size(size, ("m", m, 1), ("v", v, 1))
     m = _vector("m", m, size, count)
     v = _vector("v", v, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], _Moments._make(table[2:6]))
+    statistic = Statistic(DIGEST, size, table[0], table[1], _Moments._make(table[2:6]), table[6])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array, left_1: Array) -> tuple:
+        def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array, fractional_1: Array, left_1: Array) -> tuple:
             t1 = xp.rounded(total_x_1)
             t2 = v * t1
             t3 = m + t2
-            t4 = xp.counted(n_1)
+            t4 = xp.counted(n_1, fractional_1)
             t5 = v * t4 + 1
             t6 = t3 / t5
             t7 = t6 - m
@@ -593,48 +607,49 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, v: Array, size: in
 
         return of_rows
 
-    t16 = _Guarded(formula)(m, v, statistic.total_x, statistic.n, statistic.moments_x.left)
+    t16 = statistic.moments_x.left
+    t17 = _Guarded(formula)(m, v, statistic.total_x, statistic.n, statistic.fractional, t16)
 
     def formula2(xp: Any) -> Any:
-        t17 = 1 * xp.ratio(1, 1) / 2
+        t18 = 1 * xp.ratio(1, 1) / 2
 
-        def of_rows2(v: Array, m: Array, total_x_1: Array, n_1: Array, left_1: Array) -> tuple:
-            t18 = t17 / v**2
-            t19 = xp.rounded(total_x_1)
-            t20 = v * t19
-            t21 = m + t20
-            t22 = xp.counted(n_1)
-            t23 = v * t22 + 1
-            t24 = t21 / t23
-            t25 = t24 - m
-            t26 = t22 / 2 / t23
-            t27 = t22 / t23
-            t28 = t27 * t19
-            t29 = xp.averaged(left_1) - t24
-            t30 = t28 * t29
-            t31 = 1 / v / t23
-            t32 = t31 * t19
-            t33 = t32 * t25
-            t34 = t23**2
-            t35 = t22 / v / t34
-            t36 = t35 * t21
-            t37 = t36 * t25
-            t38 = t22**2 / t34
-            t39 = t38 * t21
-            t40 = t39 * t29
-            t41 = abs(t20 / t23)
-            t42 = t41 + abs(m)
-            t43 = t41 + abs(t24)
-            t44 = t18 * t25**2 - t26 + t30 - t33 + t37 - t40
-            t45 = t42 * t25 * t18
-            t46 = t20 * t35 * t25
-            t47 = t20 * t38 * t29
-            return (t44, t45, t26, t43 * t28, t30, t42 * t32, t33, t46, t42 * t36, t37, t47, t43 * t39, t40)
+        def of_rows2(v: Array, m: Array, total_x_1: Array, n_1: Array, fractional_1: Array, left_1: Array) -> tuple:
+            t19 = t18 / v**2
+            t20 = xp.rounded(total_x_1)
+            t21 = v * t20
+            t22 = m + t21
+            t23 = xp.counted(n_1, fractional_1)
+            t24 = v * t23 + 1
+            t25 = t22 / t24
+            t26 = t25 - m
+            t27 = t23 / 2 / t24
+            t28 = t23 / t24
+            t29 = t28 * t20
+            t30 = xp.averaged(left_1) - t25
+            t31 = t29 * t30
+            t32 = 1 / v / t24
+            t33 = t32 * t20
+            t34 = t33 * t26
+            t35 = t24**2
+            t36 = t23 / v / t35
+            t37 = t36 * t22
+            t38 = t37 * t26
+            t39 = t23**2 / t35
+            t40 = t39 * t22
+            t41 = t40 * t30
+            t42 = abs(t21 / t24)
+            t43 = t42 + abs(m)
+            t44 = t42 + abs(t25)
+            t45 = t19 * t26**2 - t27 + t31 - t34 + t38 - t41
+            t46 = t43 * t26 * t19
+            t47 = t21 * t36 * t26
+            t48 = t21 * t39 * t30
+            return (t45, t46, t27, t44 * t29, t31, t43 * t33, t34, t47, t43 * t37, t38, t48, t44 * t40, t41)
 
         return of_rows2
 
-    t48 = _Guarded(formula2)(v, m, statistic.total_x, statistic.n, statistic.moments_x.left)
-    return Hyperparameters(m=_for_groups("m", t16, count, size), v=_for_groups("v", t48, count, size))
+    t49 = _Guarded(formula2)(v, m, statistic.total_x, statistic.n, statistic.fractional, t16)
+    return Hyperparameters(m=_for_groups("m", t17, count, size), v=_for_groups("v", t49, count, size))
 
 
 @_door("x")
@@ -652,7 +667,6 @@ def group_log_predictive(x: Array, /, *, m: Array, v: Array, size: int | None = 
         t2 = -size_1 * xp.log(2.0) / 2 - t1
         t3 = xp.ratio(1, 2)
         t13 = size_1 / 2
-        t14 = abs(t3)
 
         def of_rows(v: Array, x: Array, m: Array) -> tuple:
             t4 = 1 + v
@@ -664,18 +678,17 @@ def group_log_predictive(x: Array, /, *, m: Array, v: Array, size: int | None = 
             t10 = t7 - m
             t11 = t3 * t10**2 / v
             t12 = t3 * xp.log(v / t4) - t5 - t9 - t11
-            t15 = abs(t6 / t4)
-            t16 = abs(t12) + t14 + abs(t5) + abs((t15 + abs(t7)) * t8 * t3) + abs(t9)
-            t17 = _sum(t16 + abs((t15 + abs(m)) * t10 * t3 / v) + abs(t11))
-            return (t2 + _sum(t12), t13, t1, t17, t2)
+            t14 = abs(t6 / t4)
+            t15 = t3 + abs(t12) + abs(t5) + abs((t14 + abs(t7)) * t8 * t3) + t9
+            return (t2 + _sum(t12), t13, t1, _sum(t15 + abs((t14 + abs(m)) * t10 * t3 / v) + t11), t2)
 
         return of_rows
 
-    t18 = _Guarded(formula, np.float64(size))
+    t16 = _Guarded(formula, np.float64(size))
 
     def log_density(rows: _Rows, x: Array, m: Array, v: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t18(v, _float(x), m)
+        return t16(v, _float(x), m)
 
     return _each(log_density, x, m, v)
 
@@ -729,7 +742,7 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 2)
-        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows))
+        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows), fractional=_total(_has_fraction(rows), rows))
         if not evidence:
             return part
         x_values = _float(x)
@@ -811,7 +824,8 @@ def _draw_data(
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
     t1 = _paired_moments(first[2:6], second[2:6])
-    return (first[0] + second[0], np.add(first[1], second[1]), *t1)
+    t2 = np.add(first[1], second[1])
+    return (first[0] + second[0], t2, *t1, np.add(first[6], second[6]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -864,6 +878,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1266,6 +1282,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1578,6 +1596,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1777,9 +1802,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1925,6 +1954,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 _ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
 
 
@@ -1933,7 +1975,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1944,11 +1986,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1979,8 +2021,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

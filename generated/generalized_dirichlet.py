@@ -113,6 +113,7 @@ class Statistic(NamedTuple):
     total_x_3: Array = None
     difference_x: Array = None
     difference_x_2: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -191,20 +192,12 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) 
         t20 = t8 * t9 + t15 + t19
         t21 = a + b
         t36 = 1 + abs(xp.relative(abs(t5), t6))
-        t37 = abs(t8)
-        t38 = 1 + abs(xp.relative(abs(t12), t13))
-        t39 = abs(xp.times(t11, t38))
-        t40 = abs(t14)
-        t41 = abs(t15)
-        t42 = 1 + abs(xp.relative(1.0, t17))
-        t43 = abs(xp.times(t16, t42))
-        t44 = abs(t19)
-        t45 = abs(_rising_error(a))
-        t46 = abs(t20)
-        t47 = abs(_rising_error(t21))
-        t48 = abs(xp.gamma_slope(t21))
-        t50 = abs(_rising_error(b))
-        t52 = abs(xp.times(t14, abs(t10)))
+        t37 = 1 + abs(xp.relative(abs(t12), t13))
+        t38 = 1 + abs(xp.relative(1.0, t17))
+        t39 = abs(t8) + abs(xp.times(t11, t37)) + abs(t14) + abs(t15) + abs(xp.times(t16, t38))
+        t40 = t39 + abs(t19) + abs(_rising_error(a)) + abs(t20) + abs(_rising_error(t21))
+        t41 = t40 + abs(_rising_error(b)) + abs(xp.times(t14, abs(t10)))
+        t42 = abs(xp.gamma_slope(t21))
 
         def of_rows(x: Array) -> tuple:
             t3 = 1 - _sum(x)
@@ -222,15 +215,14 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) 
             t33 = xp.times(t32, t18)
             t34 = t31 - t30 - t33
             t35 = _sum(t34)
-            t49 = abs(t34) + t37 + t39 + t40 + t41 + t43 + t44 + t45 + t46 + t47
-            t51 = t49 + abs(t21 * (t48 + abs(xp.gamma_slope(t21 + t23)))) + abs(t24) + t50 + abs(t25)
-            t53 = t51 + abs(x) + abs(t26) + abs(t27) + abs(t28) + abs(xp.times(t29, t38)) + t52
-            t54 = _sum(t53 + abs(t30) + abs(xp.times(t32, t42)) + abs(t33))
-            return (xp.times(t3, t7) + t35, xp.times(t3, t36), t54, t35)
+            t43 = t41 + abs(t34) + abs(t21 * (t42 + abs(xp.gamma_slope(t21 + t23)))) + abs(t24)
+            t44 = t43 + abs(t25) + x + abs(t26) + abs(t27) + abs(t28) + abs(xp.times(t29, t37))
+            t45 = _sum(t44 + abs(t30) + abs(xp.times(t32, t38)) + abs(t33))
+            return (xp.times(t3, t7) + t35, xp.times(t3, t36), t45, t35)
 
         return of_rows
 
-    t55 = _Guarded(formula, np.float64(size), a, b, _float(t1))
+    t46 = _Guarded(formula, np.float64(size), a, b, _float(t1))
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x_values = _float(x)
@@ -243,7 +235,7 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) 
             at_most=1 - _gather(np.add.accumulate(x_values[..., :-1], -1), t2, 1, 0.0),
             whole=True,
         )
-        return t55(x_values)
+        return t46(x_values)
 
     return _tabulated(log_density, x)
 
@@ -267,6 +259,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[5]),
         _merged(np.add, columns[6]),
         _merged(np.add, columns[7]),
+        _merged(np.add, columns[8]),
     )
 
 
@@ -281,11 +274,12 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparamete
         return _unchanged(Hyperparameters, a, b)
     statistic = _completed(statistic)
 
-    def formula(xp: Any, b: Array, difference_x_1: Array) -> Any:
-        t1 = xp.counted(difference_x_1)
+    def formula(xp: Any, b: Array, difference_x_1: Array, fractional_1: Array) -> Any:
+        t1 = xp.counted(difference_x_1, fractional_1)
         return (xp.given(b) + t1, t1)
 
-    b_new = _Guarded(formula, b, statistic.difference_x, tolerance=1e-10, floor=0)()
+    t2 = statistic.difference_x
+    b_new = _Guarded(formula, b, t2, statistic.fractional, tolerance=1e-10, floor=0)()
     return Hyperparameters(a=_as_array("a", a + statistic.total_x, size), b=_as_array("b", b_new, size))
 
 
@@ -308,6 +302,7 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         b: Array,
         given_1: Array,
         total_x_1: Array,
+        fractional_1: Array,
         difference_x_2_1: Array,
         difference_x_1: Array,
     ) -> Any:
@@ -324,12 +319,12 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         t11 = np.abs(-1 / t2 - t6 + 1)
         t12 = xp.log(t11)
         t13 = xp.times(t10, t12)
-        t14 = xp.counted(total_x_1)
+        t14 = xp.counted(total_x_1, fractional_1)
         t15 = xp.either(_log_rising, _decimal_log_rising, a, t14)
         t16 = a + b
-        t17 = xp.counted(difference_x_2_1)
+        t17 = xp.counted(difference_x_2_1, fractional_1)
         t18 = xp.either(_log_rising, _decimal_log_rising, t16, t17)
-        t19 = xp.counted(difference_x_1)
+        t19 = xp.counted(difference_x_1, fractional_1)
         t20 = xp.either(_log_rising, _decimal_log_rising, b, t19)
         t21 = t14 - 1
         t22 = a + t21
@@ -358,8 +353,10 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     t43 = _float(np.arange(1.0, size + 1))
     t44 = statistic.difference_x_2
     t45 = statistic.difference_x
-    t46 = statistic.total_x_3
-    return _as_log(_Guarded(formula, t46, a, np.float64(size), b, t43, statistic.total_x, t44, t45)(), statistic)
+    t46 = statistic.fractional
+    t47 = statistic.total_x_3
+    t48 = statistic.total_x
+    return _as_log(_Guarded(formula, t47, a, np.float64(size), b, t43, t48, t46, t44, t45)(), statistic)
 
 
 @_door("x")
@@ -419,9 +416,7 @@ def log_prior(*, p: Array, a: Array, b: Array, size: int | None = None) -> float
         t6 = a - 1
         t7 = b - 1
         t12 = -a - b + 1
-        t17 = abs(t3)
-        t18 = abs(t4)
-        t19 = abs(t5)
+        t17 = 1 * xp.ratio(1, 1) + 1 + abs(t3) + 1 + abs(t4) + abs(t5)
 
         def of_rows(p: Array) -> tuple:
             t8 = np.add.accumulate(p[..., :-1], -1)
@@ -432,10 +427,9 @@ def log_prior(*, p: Array, a: Array, b: Array, size: int | None = None) -> float
             t14 = xp.log(t13)
             t15 = xp.times(t12, t14)
             t16 = t5 + t6 * xp.log(p) + t11 + t15
-            t20 = abs(xp.times(t7, 1 + abs(xp.relative(abs(t9), t10))))
-            t21 = abs(t16) + 1 + 1 + t17 + 1 + t18 + t19 + t20 + abs(t11)
-            t22 = _sum(t21 + abs(xp.times(t12, 1 + abs(xp.relative(1.0, t13)))) + abs(t14) + abs(t15))
-            return (_sum(t16), t22)
+            t18 = t17 + abs(t16) + abs(xp.times(t7, 1 + abs(xp.relative(abs(t9), t10)))) + abs(t11)
+            t19 = _sum(t18 + abs(xp.times(t12, 1 + abs(xp.relative(1.0, t13)))) + abs(t14) + abs(t15))
+            return (_sum(t16), t19)
 
         return of_rows
 
@@ -602,7 +596,7 @@ def group_statistic(
             t6 = t5 * x
             t7 = 1 - _sum(x)
             t11 = xp.times(t7, t10)
-            return (_sum(t6) + t11, _sum(abs(t6) + abs(x)), xp.times(t7, t12), t11)
+            return (_sum(t6) + t11, _sum(abs(t6) + x), xp.times(t7, t12), t11)
 
         return of_rows
 
@@ -613,10 +607,11 @@ def group_statistic(
         t2 = _gather(np.add.accumulate(x_values[..., :-1], -1), t1, 1, 0.0)
         t3 = 1 - t2
         x = _check("x", x, rows.first, 2, at_least=0, at_most=t3, whole=True)
-        t14 = _group_total(1 - x_values - t2, rows)
-        t15 = _group_total(t13(x_values), rows)
-        t16 = _group_total(x[..., :-1], rows)
-        return (rows.n, _group_total(x, rows), t16, t15, t14, _group_total(t3, rows))
+        t14 = _group_total(_has_fraction(rows), rows)
+        t15 = _group_total(1 - x_values - t2, rows)
+        t16 = _group_total(t13(x_values), rows)
+        t17 = _group_total(x[..., :-1], rows)
+        return (rows.n, _group_total(x, rows), t17, t16, t15, _group_total(t3, rows), t14)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -629,18 +624,21 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int 
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5], table[6])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(b: Array, difference_x_1: Array) -> tuple:
-            t1 = xp.counted(difference_x_1)
+        def of_rows(b: Array, difference_x_1: Array, fractional_1: Array) -> tuple:
+            t1 = xp.counted(difference_x_1, fractional_1)
             return (xp.given(b) + t1, t1)
 
         return of_rows
 
-    t2 = _Guarded(formula, tolerance=1e-10, floor=0)(b, statistic.difference_x)
-    return Hyperparameters(a=_for_groups("a", a + statistic.total_x, count, size), b=_for_groups("b", t2, count, size))
+    t2 = _Guarded(formula, tolerance=1e-10, floor=0)
+    return Hyperparameters(
+        a=_for_groups("a", a + statistic.total_x, count, size),
+        b=_for_groups("b", t2(b, statistic.difference_x, statistic.fractional), count, size),
+    )
 
 
 @_door()
@@ -651,7 +649,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5], table[6])
 
     def formula(xp: Any, size_1: Array, given_1: Array) -> Any:
         t2 = size_1 + 1
@@ -661,12 +659,18 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
         t8 = xp.log(t7)
         t11 = np.abs(-1 / t2 - t6 + 1)
         t12 = xp.log(t11)
-        t32 = 1 + abs(xp.relative(abs(t6), t7))
-        t33 = abs(t8)
+        t32 = abs(t8)
+        t33 = 1 + abs(xp.relative(abs(t6), t7))
         t34 = 1 + abs(xp.relative(1.0, t11))
 
         def of_rows(
-            total_x_3_1: Array, a: Array, b: Array, total_x_1: Array, difference_x_2_1: Array, difference_x_1: Array
+            total_x_3_1: Array,
+            a: Array,
+            b: Array,
+            total_x_1: Array,
+            fractional_1: Array,
+            difference_x_2_1: Array,
+            difference_x_1: Array,
         ) -> tuple:
             t1 = a - 1
             t4 = -a - b
@@ -674,12 +678,12 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
             t9 = xp.times(t5, t8)
             t10 = b - 1
             t13 = xp.times(t10, t12)
-            t14 = xp.counted(total_x_1)
+            t14 = xp.counted(total_x_1, fractional_1)
             t15 = xp.either(_log_rising, _decimal_log_rising, a, t14)
             t16 = a + b
-            t17 = xp.counted(difference_x_2_1)
+            t17 = xp.counted(difference_x_2_1, fractional_1)
             t18 = xp.either(_log_rising, _decimal_log_rising, t16, t17)
-            t19 = xp.counted(difference_x_1)
+            t19 = xp.counted(difference_x_1, fractional_1)
             t20 = xp.either(_log_rising, _decimal_log_rising, b, t19)
             t21 = t14 - 1
             t22 = a + t21
@@ -692,12 +696,12 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
             t29 = xp.times(t28, t12)
             t30 = t1 * t3 + t9 + t13 + t15 - t18 + t20 - t23 - t26 - t29
             t31 = _sum(t30)
-            t35 = abs(t30) + abs(t1) + abs(xp.times(t5, t32)) + t33 + abs(t9)
+            t35 = t32 + abs(t30) + abs(t1) + abs(xp.times(t5, t33)) + abs(t9)
             t36 = t35 + abs(xp.times(t10, t34)) + abs(t13) + abs(_rising_error(a)) + abs(t15)
             t37 = (abs(t16) + abs(t17)) * (abs(xp.gamma_slope(t16)) + abs(xp.gamma_slope(t16 + t17)))
             t38 = t36 + abs(_rising_error(t16)) + abs(t37) + abs(t18) + abs(_rising_error(b))
             t39 = t38 + abs(t19 * (abs(xp.gamma_slope(b)) + abs(xp.gamma_slope(b + t19)))) + abs(t20)
-            t40 = t39 + abs(t22) + abs((1 + abs(t21)) * t3) + abs(t23) + abs(xp.times(t25, t32))
+            t40 = t39 + abs(t22) + abs((1 + abs(t21)) * t3) + abs(t23) + abs(xp.times(t25, t33))
             t41 = t40 + abs(xp.times(t8, 1 + abs(t24))) + abs(t26) + abs(xp.times(t28, t34))
             t42 = _sum(t41 + abs(xp.times(t12, 1 + abs(t27))) + abs(t29))
             return (xp.rounded(total_x_3_1) + t31, t42, t31)
@@ -706,7 +710,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
 
     t43 = _Guarded(formula, np.float64(size), _float(np.arange(1.0, size + 1)))
     t44 = statistic.difference_x_2
-    return _logs_for_groups(t43(statistic.total_x_3, a, b, statistic.total_x, t44, statistic.difference_x), table)
+    t45 = statistic.difference_x
+    return _logs_for_groups(t43(statistic.total_x_3, a, b, statistic.total_x, statistic.fractional, t44, t45), table)
 
 
 @_door()
@@ -717,17 +722,17 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5], table[6])
 
     def formula(xp: Any) -> Any:
         t8 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows(a: Array, b: Array, total_x_1: Array, difference_x_2_1: Array) -> tuple:
+        def of_rows(a: Array, b: Array, total_x_1: Array, fractional_1: Array, difference_x_2_1: Array) -> tuple:
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t4 = xp.either(_digamma, _decimal_digamma, a + xp.counted(total_x_1))
-            t5 = xp.counted(difference_x_2_1)
+            t4 = xp.either(_digamma, _decimal_digamma, a + xp.counted(total_x_1, fractional_1))
+            t5 = xp.counted(difference_x_2_1, fractional_1)
             t6 = t1 + t5
             t7 = xp.either(_digamma, _decimal_digamma, t6)
             t9 = xp.relative(abs(t5), t6) * (t8 + abs(t7))
@@ -735,29 +740,30 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
 
         return of_rows
 
-    t10 = _Guarded(formula)(a, b, statistic.total_x, statistic.difference_x_2)
+    t10 = statistic.difference_x_2
+    t11 = _Guarded(formula)(a, b, statistic.total_x, statistic.fractional, t10)
 
     def formula2(xp: Any) -> Any:
-        t20 = abs(2 * xp.ratio(1, 1))
+        t21 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows2(a: Array, b: Array, difference_x_2_1: Array, difference_x_1: Array) -> tuple:
-            t11 = a + b
-            t12 = xp.either(_digamma, _decimal_digamma, t11)
-            t13 = xp.either(_digamma, _decimal_digamma, b)
-            t14 = xp.counted(difference_x_2_1)
-            t15 = t11 + t14
-            t16 = xp.either(_digamma, _decimal_digamma, t15)
-            t17 = xp.counted(difference_x_1)
-            t18 = b + t17
-            t19 = xp.either(_digamma, _decimal_digamma, t18)
-            t21 = xp.relative(abs(t14), t15) * (t20 + abs(t16))
-            t22 = xp.relative(abs(t17), t18) * (t20 + abs(t19))
-            return (t12 - t13 - t16 + t19, t13, t21, t16, t22, t19)
+        def of_rows2(a: Array, b: Array, difference_x_2_1: Array, fractional_1: Array, difference_x_1: Array) -> tuple:
+            t12 = a + b
+            t13 = xp.either(_digamma, _decimal_digamma, t12)
+            t14 = xp.either(_digamma, _decimal_digamma, b)
+            t15 = xp.counted(difference_x_2_1, fractional_1)
+            t16 = t12 + t15
+            t17 = xp.either(_digamma, _decimal_digamma, t16)
+            t18 = xp.counted(difference_x_1, fractional_1)
+            t19 = b + t18
+            t20 = xp.either(_digamma, _decimal_digamma, t19)
+            t22 = xp.relative(abs(t15), t16) * (t21 + abs(t17))
+            t23 = xp.relative(abs(t18), t19) * (t21 + abs(t20))
+            return (t13 - t14 - t17 + t20, t14, t22, t17, t23, t20)
 
         return of_rows2
 
-    t23 = _Guarded(formula2)(a, b, statistic.difference_x_2, statistic.difference_x)
-    return Hyperparameters(a=_for_groups("a", t10, count, size), b=_for_groups("b", t23, count, size))
+    t24 = _Guarded(formula2)(a, b, t10, statistic.fractional, statistic.difference_x)
+    return Hyperparameters(a=_for_groups("a", t11, count, size), b=_for_groups("b", t24, count, size))
 
 
 @_door("x")
@@ -812,7 +818,7 @@ def group_log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = 
             t34 = _sum(t33)
             t36 = abs(t8 * (abs(xp.gamma_slope(t8)) + abs(xp.gamma_slope(t8 + t10))))
             t37 = abs(t33) + abs(_rising_error(a)) + abs(_rising_error(t8)) + t36 + abs(t11)
-            t38 = t37 + abs(_rising_error(b)) + abs(t12) + abs(x) + abs(t14) + abs(t15) + abs(t16)
+            t38 = t37 + abs(_rising_error(b)) + abs(t12) + x + abs(t14) + abs(t15) + abs(t16)
             t40 = t38 + abs(t17) + abs(t18) + abs(xp.times(t19, t39)) + abs(xp.times(t22, abs(b)))
             t42 = t40 + abs(t23) + abs(xp.times(t25, t41)) + abs(t28) + abs(xp.times(t29, t39))
             t43 = t42 + abs(xp.times(t22, abs(t9))) + abs(t30) + abs(xp.times(t31, t41)) + abs(t32)
@@ -863,7 +869,7 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
             t6 = t5 * x
             t7 = 1 - _sum(x)
             t11 = xp.times(t7, t10)
-            return (_sum(t6) + t11, _sum(abs(t6) + abs(x)), xp.times(t7, t12), t11)
+            return (_sum(t6) + t11, _sum(abs(t6) + x), xp.times(t7, t12), t11)
 
         return of_rows
 
@@ -881,6 +887,7 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
             total_x=_total(x, rows),
             total_x_2=_total(x[..., :-1], rows),
             difference_x=_total(1 - x_values - t2, rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
         if not evidence:
             return part
@@ -1029,7 +1036,8 @@ def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tupl
     t2 = np.add(first[2], second[2])
     t3 = np.add(first[3], second[3])
     t4 = np.add(first[4], second[4])
-    return (first[0] + second[0], t1, t2, t3, t4, np.add(first[5], second[5]))
+    t5 = np.add(first[5], second[5])
+    return (first[0] + second[0], t1, t2, t3, t4, t5, np.add(first[6], second[6]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -1086,6 +1094,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1488,6 +1498,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1840,7 +1852,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -1868,6 +1880,13 @@ def _total(values: Array, rows: _Rows) -> Array:
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
         return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
 
 
 def _column_sums(values: Array) -> Array:
@@ -2011,9 +2030,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -2159,6 +2182,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -2185,6 +2221,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -2210,7 +2251,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2221,11 +2262,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2256,8 +2297,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

@@ -101,6 +101,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     total_x: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -174,10 +175,13 @@ def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
     return _summarise(x, True, weights=weights)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -202,16 +206,16 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     if statistic.n == 0:
         return 0.0
 
-    def formula(xp: Any, a: Array, n_1: Array, b: Array, total_x_1: Array) -> Any:
-        t1 = xp.counted(n_1)
-        t2 = xp.counted(total_x_1)
+    def formula(xp: Any, a: Array, n_1: Array, fractional_1: Array, b: Array, total_x_1: Array) -> Any:
+        t1 = xp.counted(n_1, fractional_1)
+        t2 = xp.counted(total_x_1, fractional_1)
         t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
         t4 = a + b
         t5 = xp.either(_log_rising, _decimal_log_rising, t4, t1 + t2)
         t6 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 - t5
         return (t6, _rising_error(a), _rising_error(b), t3, _rising_error(t4), t5)
 
-    return _as_log(_Guarded(formula, a, statistic.n, b, statistic.total_x)(), statistic)
+    return _as_log(_Guarded(formula, a, statistic.n, statistic.fractional, b, statistic.total_x)(), statistic)
 
 
 @_door("x")
@@ -361,7 +365,7 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = 
 
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _check("x", x, rows.first, 1, at_least=0, whole=True)
-        return (rows.n, _group_total(x, rows))
+        return (rows.n, _group_total(x, rows), _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -373,7 +377,7 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyperpa
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
     return Hyperparameters(a=_for_groups("a", statistic.n + a, count), b=_for_groups("b", b + statistic.total_x, count))
 
 
@@ -384,13 +388,13 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, n_1: Array, b: Array, total_x_1: Array) -> tuple:
-            t1 = xp.counted(n_1)
-            t2 = xp.counted(total_x_1)
+        def of_rows(a: Array, n_1: Array, fractional_1: Array, b: Array, total_x_1: Array) -> tuple:
+            t1 = xp.counted(n_1, fractional_1)
+            t2 = xp.counted(total_x_1, fractional_1)
             t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
             t4 = a + b
             t5 = xp.either(_log_rising, _decimal_log_rising, t4, t1 + t2)
@@ -399,7 +403,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(a, statistic.n, b, statistic.total_x), table)
+    return _logs_for_groups(_Guarded(formula)(a, statistic.n, statistic.fractional, b, statistic.total_x), table)
 
 
 @_door()
@@ -409,39 +413,39 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(n_1: Array, a: Array, b: Array, total_x_1: Array) -> tuple:
-            t1 = xp.counted(n_1)
+        def of_rows(n_1: Array, fractional_1: Array, a: Array, b: Array, total_x_1: Array) -> tuple:
+            t1 = xp.counted(n_1, fractional_1)
             t2 = xp.either(_digamma, _decimal_digamma, a)
             t3 = a + b
             t4 = xp.either(_digamma, _decimal_digamma, t3)
-            t5 = xp.counted(total_x_1)
+            t5 = xp.counted(total_x_1, fractional_1)
             t6 = xp.either(_digamma, _decimal_digamma, t3 + (t1 + t5))
             return (xp.either(_digamma, _decimal_digamma, t1 + a) - t2 + t4 - t6, t2, t4, t6)
 
         return of_rows
 
+    t7 = _Guarded(formula)(statistic.n, statistic.fractional, a, b, statistic.total_x)
+
     def formula2(xp: Any) -> Any:
 
-        def of_rows2(a: Array, b: Array, total_x_1: Array, n_1: Array) -> tuple:
-            t7 = a + b
-            t8 = xp.either(_digamma, _decimal_digamma, t7)
-            t9 = xp.either(_digamma, _decimal_digamma, b)
-            t10 = xp.counted(total_x_1)
-            t11 = xp.either(_digamma, _decimal_digamma, b + t10)
-            t12 = xp.counted(n_1)
-            t13 = xp.either(_digamma, _decimal_digamma, t7 + (t12 + t10))
-            return (t8 - t9 + t11 - t13, t9, t11, t13)
+        def of_rows2(a: Array, b: Array, total_x_1: Array, fractional_1: Array, n_1: Array) -> tuple:
+            t8 = a + b
+            t9 = xp.either(_digamma, _decimal_digamma, t8)
+            t10 = xp.either(_digamma, _decimal_digamma, b)
+            t11 = xp.counted(total_x_1, fractional_1)
+            t12 = xp.either(_digamma, _decimal_digamma, b + t11)
+            t13 = xp.counted(n_1, fractional_1)
+            t14 = xp.either(_digamma, _decimal_digamma, t8 + (t13 + t11))
+            return (t9 - t10 + t12 - t14, t10, t12, t14)
 
         return of_rows2
 
-    return Hyperparameters(
-        a=_for_groups("a", _Guarded(formula)(statistic.n, a, b, statistic.total_x), count),
-        b=_for_groups("b", _Guarded(formula2)(a, b, statistic.total_x, statistic.n), count),
-    )
+    t15 = _Guarded(formula2)(a, b, statistic.total_x, statistic.fractional, statistic.n)
+    return Hyperparameters(a=_for_groups("a", t7, count), b=_for_groups("b", t15, count))
 
 
 @_door("x")
@@ -505,7 +509,7 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statist
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, at_least=0, whole=True)
-        return Statistic(DIGEST, 1, rows.n, total_x=_total(x, rows))
+        return Statistic(DIGEST, 1, rows.n, total_x=_total(x, rows), fractional=_total(_has_fraction(rows), rows))
 
     return _reduce(summarise, merge, weights, x, only_adds=True)
 
@@ -554,7 +558,7 @@ def _draw_data(leading: tuple[int, ...], /, *, p: Array, rng: np.random.Generato
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]))
+    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -611,6 +615,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1285,7 +1291,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -1313,6 +1319,13 @@ def _total(values: Array, rows: _Rows) -> Array:
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
         return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
 
 
 def _column_sums(values: Array) -> Array:
@@ -1452,9 +1465,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1600,6 +1617,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1626,6 +1656,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1651,7 +1686,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1662,11 +1697,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1697,8 +1732,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

@@ -40,7 +40,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "970a33002a973ba353d0dd80adea0d965a7a65077a2c9e0c5df3190a78ec4259"
+DIGEST = "5a8ae7e71d8fcb640942be75fa0d94f5225eb469c7bb3f92bae90cbc157a32ac"
 MODEL = {
     'format': 1,
     'name': 'hidden_markov_model',
@@ -228,6 +228,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

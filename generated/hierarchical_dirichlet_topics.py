@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "77e490103d98668a28f14263ea08102ba525eabb056a8cfc9f87a0424a6f29e6"
+DIGEST = "0023aa9e6304489a7a6788684835e44052553f69d47900ab0d779777fd3a89a2"
 MODEL = {
     'format': 1,
     'name': 'hierarchical_dirichlet_topics',
@@ -317,6 +317,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -115,6 +115,7 @@ class Statistic(NamedTuple):
     total_x_2: Array
     total_x_3: Array
     difference_x: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -170,33 +171,32 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array) -> Fl
     d = _scalar("d", d, above=0)
 
     def formula(xp: Any, a: Array, b: Array, c: Array, d: Array) -> Any:
-        t1 = xp.log(a + b)
-        t5 = xp.log(d)
-        t11 = _rising_error(a)
-        t12 = _rising_error(b)
-        t13 = _rising_error(c)
+        t1 = xp.log(a)
+        t2 = xp.log(a + b)
+        t3 = xp.log(b)
+        t6 = xp.log(c)
+        t8 = xp.log(d)
 
         def of_rows(given_1: Array, x: Array) -> tuple:
-            t2 = 1 - given_1
-            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
-            t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
-            t6 = t5 * (given_1 - 1)
-            t7 = c + t2
-            t8 = x * given_1
-            t9 = (x - t8) / d
-            t10 = xp.times(t7, xp.log1p(t9))
-            t14 = xp.either(_log_rising, _decimal_log_rising, a, given_1) - t1 + t3 + t4 + t6 - t10
-            t15 = xp.times(t7, abs(xp.relative(abs(t9) + abs(t8 / d), t9 + 1)))
-            return (t14, t11, t1, t12, t3, t13, t4, t6, t15, t10)
+            t4 = 1 - given_1
+            t5 = t3 * t4
+            t7 = t6 * t4
+            t9 = t8 * (given_1 - 1)
+            t10 = c + t4
+            t11 = x * given_1
+            t12 = (x - t11) / d
+            t13 = xp.times(t10, xp.log1p(t12))
+            t14 = xp.times(t10, abs(xp.relative(abs(t12) + abs(t11 / d), t12 + 1)))
+            return (t1 * given_1 - t2 + t5 + t7 + t9 - t13, t2, t5, t7, t9, t14, t13)
 
         return of_rows
 
-    t16 = _Guarded(formula, a, b, c, d)
+    t15 = _Guarded(formula, a, b, c, d)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
-        return t16(_float(x_values == 0), x_values)
+        return t15(_float(x_values == 0), x_values)
 
     return _each(log_density, x)
 
@@ -219,6 +219,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[4]),
         _merged(np.add, columns[5]),
         _merged(np.add, columns[6]),
+        _merged(np.add, columns[7]),
     )
 
 
@@ -266,6 +267,7 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array, c: Array, 
         xp: Any,
         a: Array,
         total_x_1: Array,
+        fractional_1: Array,
         b: Array,
         difference_x_1: Array,
         c: Array,
@@ -273,8 +275,8 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array, c: Array, 
         total_x_2_1: Array,
         total_x_3_1: Array,
     ) -> Any:
-        t1 = xp.counted(total_x_1)
-        t2 = xp.counted(difference_x_1)
+        t1 = xp.counted(total_x_1, fractional_1)
+        t2 = xp.counted(difference_x_1, fractional_1)
         t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
         t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
         t5 = a + b
@@ -291,8 +293,10 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array, c: Array, 
         return (t12, t15, _rising_error(b), t3, _rising_error(c), t4, t14, t6, t7, t13, t11)
 
     t16 = statistic.difference_x
-    t17 = statistic.total_x_2
-    return _as_log(_Guarded(formula, a, statistic.total_x, b, t16, c, d, t17, statistic.total_x_3)(), statistic)
+    t17 = statistic.fractional
+    t18 = statistic.total_x_2
+    t19 = _Guarded(formula, a, statistic.total_x, t17, b, t16, c, d, t18, statistic.total_x_3)
+    return _as_log(t19(), statistic)
 
 
 @_door("x")
@@ -468,9 +472,10 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = 
         x_values = _float(x)
         t1 = x_values == 0
         t2 = _float(t1)
-        t3 = _group_total(x_values * t2, rows)
-        t4 = _group_total(1 - t2, rows)
-        return (rows.n, _group_total(t1, rows), _group_total(x, rows), t3, t4)
+        t3 = _group_total(_has_fraction(rows), rows)
+        t4 = _group_total(x_values * t2, rows)
+        t5 = _group_total(1 - t2, rows)
+        return (rows.n, _group_total(t1, rows), _group_total(x, rows), t4, t5, t3)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -484,7 +489,7 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array, 
     b = _scalar("b", b, count, above=0)
     c = _scalar("c", c, count, above=0)
     d = _scalar("d", d, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4], table[5])
 
     def formula(xp: Any) -> Any:
 
@@ -512,13 +517,14 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: A
     b = _scalar("b", b, count, above=0)
     c = _scalar("c", c, count, above=0)
     d = _scalar("d", d, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4], table[5])
 
     def formula(xp: Any) -> Any:
 
         def of_rows(
             a: Array,
             total_x_1: Array,
+            fractional_1: Array,
             b: Array,
             difference_x_1: Array,
             c: Array,
@@ -526,8 +532,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: A
             total_x_2_1: Array,
             total_x_3_1: Array,
         ) -> tuple:
-            t1 = xp.counted(total_x_1)
-            t2 = xp.counted(difference_x_1)
+            t1 = xp.counted(total_x_1, fractional_1)
+            t2 = xp.counted(difference_x_1, fractional_1)
             t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
             t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
             t5 = a + b
@@ -546,8 +552,9 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: A
         return of_rows
 
     t16 = statistic.difference_x
-    t17 = statistic.total_x_2
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, t16, c, d, t17, statistic.total_x_3), table)
+    t17 = statistic.fractional
+    t18 = statistic.total_x_2
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, t17, b, t16, c, d, t18, statistic.total_x_3), table)
 
 
 @_door()
@@ -559,77 +566,82 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array
     b = _scalar("b", b, count, above=0)
     c = _scalar("c", c, count, above=0)
     d = _scalar("d", d, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4], table[5])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, b: Array, total_x_1: Array, difference_x_1: Array) -> tuple:
+        def of_rows(a: Array, b: Array, total_x_1: Array, fractional_1: Array, difference_x_1: Array) -> tuple:
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t4 = xp.counted(total_x_1)
+            t4 = xp.counted(total_x_1, fractional_1)
             t5 = xp.either(_digamma, _decimal_digamma, a + t4)
-            t6 = xp.counted(difference_x_1)
+            t6 = xp.counted(difference_x_1, fractional_1)
             t7 = xp.either(_digamma, _decimal_digamma, t1 + (t4 + t6))
             return (t2 - t3 + t5 - t7, t3, t5, t7)
 
         return of_rows
 
-    t8 = _Guarded(formula)(a, b, statistic.total_x, statistic.difference_x)
+    t8 = statistic.difference_x
+    t9 = _Guarded(formula)(a, b, statistic.total_x, statistic.fractional, t8)
 
     def formula2(xp: Any) -> Any:
 
-        def of_rows2(a: Array, b: Array, difference_x_1: Array, total_x_1: Array) -> tuple:
-            t9 = a + b
-            t10 = xp.either(_digamma, _decimal_digamma, t9)
-            t11 = xp.either(_digamma, _decimal_digamma, b)
-            t12 = xp.counted(difference_x_1)
-            t13 = xp.either(_digamma, _decimal_digamma, b + t12)
-            t14 = xp.counted(total_x_1)
-            t15 = xp.either(_digamma, _decimal_digamma, t9 + (t14 + t12))
-            return (t10 - t11 + t13 - t15, t11, t13, t15)
+        def of_rows2(a: Array, b: Array, difference_x_1: Array, fractional_1: Array, total_x_1: Array) -> tuple:
+            t10 = a + b
+            t11 = xp.either(_digamma, _decimal_digamma, t10)
+            t12 = xp.either(_digamma, _decimal_digamma, b)
+            t13 = xp.counted(difference_x_1, fractional_1)
+            t14 = xp.either(_digamma, _decimal_digamma, b + t13)
+            t15 = xp.counted(total_x_1, fractional_1)
+            t16 = xp.either(_digamma, _decimal_digamma, t10 + (t15 + t13))
+            return (t11 - t12 + t14 - t16, t12, t14, t16)
 
         return of_rows2
 
-    t16 = _Guarded(formula2)(a, b, statistic.difference_x, statistic.total_x)
+    t17 = _Guarded(formula2)(a, b, t8, statistic.fractional, statistic.total_x)
 
     def formula3(xp: Any) -> Any:
 
-        def of_rows3(d: Array, c: Array, difference_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
-            t17 = xp.either(_digamma, _decimal_digamma, c)
-            t18 = xp.counted(difference_x_1)
-            t19 = c + t18
-            t20 = xp.either(_digamma, _decimal_digamma, t19)
-            t21 = xp.rounded(total_x_3_1)
-            t22 = d + xp.rounded(total_x_2_1) - t21
-            t23 = xp.log(t22)
-            t24 = xp.relative(abs(t21), t22)
-            return (xp.log(d) - t17 + t20 - t23, t17, t20, t24, t23)
+        def of_rows3(
+            d: Array, c: Array, difference_x_1: Array, fractional_1: Array, total_x_2_1: Array, total_x_3_1: Array
+        ) -> tuple:
+            t18 = xp.either(_digamma, _decimal_digamma, c)
+            t19 = xp.counted(difference_x_1, fractional_1)
+            t20 = c + t19
+            t21 = xp.either(_digamma, _decimal_digamma, t20)
+            t22 = xp.rounded(total_x_3_1)
+            t23 = d + xp.rounded(total_x_2_1) - t22
+            t24 = xp.log(t23)
+            t25 = xp.relative(abs(t22), t23)
+            return (xp.log(d) - t18 + t21 - t24, t18, t21, t25, t24)
 
         return of_rows3
 
-    t25 = statistic.difference_x
-    t26 = _Guarded(formula3)(d, c, t25, statistic.total_x_2, statistic.total_x_3)
+    t26 = statistic.fractional
+    t27 = _Guarded(formula3)(d, c, t8, t26, statistic.total_x_2, statistic.total_x_3)
 
     def formula4(xp: Any) -> Any:
 
-        def of_rows4(c: Array, d: Array, difference_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
-            t27 = xp.counted(difference_x_1)
-            t28 = c + t27
-            t29 = xp.rounded(total_x_3_1)
-            t30 = d + xp.rounded(total_x_2_1) - t29
-            t31 = t28 / t30
-            t32 = xp.relative(abs(t29), t30)
-            return (c / d - t31, t32 * t31, t31)
+        def of_rows4(
+            c: Array, d: Array, difference_x_1: Array, fractional_1: Array, total_x_2_1: Array, total_x_3_1: Array
+        ) -> tuple:
+            t28 = xp.counted(difference_x_1, fractional_1)
+            t29 = c + t28
+            t30 = xp.rounded(total_x_3_1)
+            t31 = d + xp.rounded(total_x_2_1) - t30
+            t32 = t29 / t31
+            t33 = xp.relative(abs(t30), t31)
+            return (c / d - t32, t33 * t32, t32)
 
         return of_rows4
 
-    t33 = _Guarded(formula4)(c, d, t25, statistic.total_x_2, statistic.total_x_3)
+    t34 = _Guarded(formula4)(c, d, t8, t26, statistic.total_x_2, statistic.total_x_3)
     return Hyperparameters(
-        a=_for_groups("a", t8, count),
-        b=_for_groups("b", t16, count),
-        c=_for_groups("c", t26, count),
-        d=_for_groups("d", t33, count),
+        a=_for_groups("a", t9, count),
+        b=_for_groups("b", t17, count),
+        c=_for_groups("c", t27, count),
+        d=_for_groups("d", t34, count),
     )
 
 
@@ -645,26 +657,25 @@ def group_log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array)
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, given_1: Array, b: Array, c: Array, d: Array, x: Array) -> tuple:
+        def of_rows(given_1: Array, a: Array, b: Array, c: Array, d: Array, x: Array) -> tuple:
             t1 = xp.log(a + b)
             t2 = 1 - given_1
-            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
-            t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
+            t3 = t2 * xp.log(b)
+            t4 = t2 * xp.log(c)
             t5 = xp.log(d) * (given_1 - 1)
             t6 = c + t2
             t7 = x * given_1
             t8 = (x - t7) / d
             t9 = xp.times(t6, xp.log1p(t8))
-            t10 = xp.either(_log_rising, _decimal_log_rising, a, given_1) - t1 + t3 + t4 + t5 - t9
-            t11 = xp.times(t6, abs(xp.relative(abs(t8) + abs(t7 / d), t8 + 1)))
-            return (t10, _rising_error(a), t1, _rising_error(b), t3, _rising_error(c), t4, t5, t11, t9)
+            t10 = xp.times(t6, abs(xp.relative(abs(t8) + abs(t7 / d), t8 + 1)))
+            return (given_1 * xp.log(a) - t1 + t3 + t4 + t5 - t9, t1, t3, t4, t5, t10, t9)
 
         return of_rows
 
     def log_density(rows: _Rows, x: Array, a: Array, b: Array, c: Array, d: Array) -> Array:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
-        return _Guarded(formula)(a, _float(x_values == 0), b, c, d, x_values)
+        return _Guarded(formula)(_float(x_values == 0), a, b, c, d, x_values)
 
     return _each(log_density, x, a, b, c, d)
 
@@ -726,6 +737,7 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statist
             total_x_2=_total(x, rows),
             total_x_3=_total(x_values * t2, rows),
             difference_x=None if rows.weights is None else _total(1 - t2, rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
 
     return _reduce(summarise, merge, weights, x)
@@ -842,7 +854,8 @@ def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tupl
     t1 = np.add(first[1], second[1])
     t2 = np.add(first[2], second[2])
     t3 = np.add(first[3], second[3])
-    return (first[0] + second[0], t1, t2, t3, np.add(first[4], second[4]))
+    t4 = np.add(first[4], second[4])
+    return (first[0] + second[0], t1, t2, t3, t4, np.add(first[5], second[5]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -899,6 +912,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1589,6 +1604,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1730,9 +1752,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1878,6 +1904,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1909,6 +1948,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -2039,7 +2083,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2050,11 +2094,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2085,8 +2129,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

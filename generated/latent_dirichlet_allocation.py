@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "3b63eaa2fd270299731e35d3a7dc08cc7a395b9cd2712964883c7ce4c6e252f4"
+DIGEST = "65230d025cf1404b8021f7c1b5a807dec37235f276b5283c362ede44c5b508e1"
 MODEL = {
     'format': 1,
     'name': 'latent_dirichlet_allocation',
@@ -255,6 +255,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -125,6 +125,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     moments_y_z: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -235,10 +236,13 @@ def statistic(x: Array, /, *, z: Array, weights: Array = None, size: int | None 
     return _summarise(x, True, z=z, weights=weights, size=size)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_roots(columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_roots(columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -282,13 +286,21 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
     t28 = 4 * t15
 
     def formula(
-        xp: Any, m: Array, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array, rows_of_2: Array, mean_of_2: Array
+        xp: Any,
+        m: Array,
+        V: Array,
+        rows_of_1: Array,
+        n_1: Array,
+        fractional_1: Array,
+        mean_of_1: Array,
+        rows_of_2: Array,
+        mean_of_2: Array,
     ) -> Any:
         t29 = xp.given(m)
         t30 = xp.given(V)
         t31 = xp.rounded_by_column(rows_of_1)
         t32 = _row_product(t31, t31)
-        t33 = xp.counted(n_1)
+        t33 = xp.counted(n_1, fractional_1)
         t34 = xp.averaged(mean_of_1)
         t35 = xp.either(_shrunk, _decimal_shrunk, t30, t32, t33 * _outer(t34, t34))
         t36 = xp.rounded_by_column(rows_of_2)
@@ -316,48 +328,50 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
         return (t29 + t46, t51 * t46, t52 * _dot(t52, t56), t57, 4 * t46, t46)
 
     t58 = (t21, t26, t27, t28, t15)
-    m_new = _right_in_norm(t16, t58, formula, m, V, t1, statistic.n, t3, t5, t11)
+    t59 = statistic.fractional
+    m_new = _right_in_norm(t16, t58, formula, m, V, t1, statistic.n, t59, t3, t5, t11)
 
-    def formula2(xp: Any, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array) -> Any:
-        t59 = xp.given(V)
-        t60 = xp.rounded_by_column(rows_of_1)
-        t61 = _row_product(t60, t60)
-        t62 = xp.counted(n_1)
-        t63 = xp.averaged(mean_of_1)
-        t64 = xp.either(_shrunk, _decimal_shrunk, t59, t61, t62 * _outer(t63, t63))
-        t65 = t64.matrix()
-        t66 = _diagonal(t65)
-        t67 = _diagonal(t61)
-        t68 = _diagonal(_transposed(t60) @ t60)
-        t69 = abs(_dot(t66, t67)) + abs(xp.sqrt(_dot(t66, t68)))
-        return (t65, t69 * t65)
+    def formula2(xp: Any, V: Array, rows_of_1: Array, n_1: Array, fractional_1: Array, mean_of_1: Array) -> Any:
+        t60 = xp.given(V)
+        t61 = xp.rounded_by_column(rows_of_1)
+        t62 = _row_product(t61, t61)
+        t63 = xp.counted(n_1, fractional_1)
+        t64 = xp.averaged(mean_of_1)
+        t65 = xp.either(_shrunk, _decimal_shrunk, t60, t62, t63 * _outer(t64, t64))
+        t66 = t65.matrix()
+        t67 = _diagonal(t66)
+        t68 = _diagonal(t62)
+        t69 = _diagonal(_transposed(t61) @ t61)
+        t70 = abs(_dot(t67, t68)) + abs(xp.sqrt(_dot(t67, t69)))
+        return (t66, t70 * t66)
 
-    t70 = _symmetric(_right_in_norm(t17, (t20 * t17,), formula2, V, t1, statistic.n, t3))
-    t71 = statistic.n / 2
-    t72 = t3 * t16
-    t73 = _sum(t72)
-    t74 = t11 - t73
-    t75 = _Inverse(V)
-    t76 = t75.quadratic(t15)
-    t77 = -t16
-    t78 = _apply(t1, t77)
-    t79 = t6 + t78
-    t80 = abs(t21)
-    t81 = abs(t26)
-    t82 = abs(t27)
-    t83 = abs(t28)
-    t84 = abs(t15)
-    t85 = (abs(_sum(abs(t72) + abs((t80 + t81 + t82 + t83 + t84) * t3))) + abs(t73)) * t74
-    t86 = t75.quadratic(t84 + t80 + t81 + t82 + t83)
-    t87 = abs(t79)
-    t88 = t87 + t23 + abs(_apply(t24, abs(t77) + t80 + t81 + t82 + t83 + t84)) + abs(t78)
-    t89 = abs(_dot(t88, t87))
-    t90 = (abs(np.sqrt(t76) * np.sqrt(t86)) + abs(t86 / 1000000000000000)) * 0.5
+    t71 = _symmetric(_right_in_norm(t17, (t20 * t17,), formula2, V, t1, statistic.n, t59, t3))
+    t72 = statistic.n / 2
+    t73 = t3 * t16
+    t74 = _sum(t73)
+    t75 = t11 - t74
+    t76 = _Inverse(V)
+    t77 = t76.quadratic(t15)
+    t78 = -t16
+    t79 = _apply(t1, t78)
+    t80 = t6 + t79
+    t81 = abs(t21)
+    t82 = abs(t26)
+    t83 = abs(t27)
+    t84 = abs(t28)
+    t85 = abs(t15)
+    t86 = (abs(_sum(abs(t73) + abs((t81 + t82 + t83 + t84 + t85) * t3))) + abs(t74)) * t75
+    t87 = t76.quadratic(t85 + t81 + t82 + t83 + t84)
+    t88 = abs(t80)
+    t89 = t88 + t23 + abs(_apply(t24, abs(t78) + t81 + t82 + t83 + t84 + t85)) + abs(t79)
+    t90 = abs(_dot(t89, t88))
+    t91 = (abs(np.sqrt(t77) * np.sqrt(t87)) + abs(t87 / 1000000000000000)) * 0.5
 
     def formula3(
         xp: Any,
         b: Array,
         n_1: Array,
+        fractional_1: Array,
         mean_of_1: Array,
         mean_of_2: Array,
         m: Array,
@@ -365,65 +379,65 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
         rows_of_1: Array,
         rows_of_2: Array,
     ) -> Any:
-        t91 = xp.counted(n_1)
-        t92 = t91 / 2
-        t93 = xp.averaged(mean_of_1)
-        t94 = xp.averaged(mean_of_2)
-        t95 = xp.given(m)
-        t96 = xp.given(V)
-        t97 = xp.rounded_by_column(rows_of_1)
-        t98 = _row_product(t97, t97)
-        t99 = xp.either(_shrunk, _decimal_shrunk, t96, t98, t91 * _outer(t94, t94))
-        t100 = xp.rounded_by_column(rows_of_2)
-        t101 = t100[:, 0]
-        t102 = -t95
-        t103 = _apply(t97, t102)
-        t104 = t101 + t103
-        t105 = _row_product(t97, t104)
-        t106 = t95 * t94
-        t107 = _sum(t106)
-        t108 = t91 * (t93 - t107) * t94
-        t109 = t99.times(t105, t108)
-        t110 = t95 + t109
-        t111 = t94 * t110
-        t112 = _sum(t111)
-        t113 = t93 - t112
-        t114 = xp.ratio(1, 2)
-        t115 = xp.either(_Inverse, _DecimalInverse, t96)
-        t116 = t115.quadratic(t109)
-        t117 = -t110
-        t118 = _apply(t97, t117)
-        t119 = t101 + t118
-        t120 = _diagonal(t99.matrix())
-        t121 = _diagonal(t98)
-        t122 = _diagonal(_transposed(t97) @ t97)
-        t123 = abs((abs(_dot(t120, t121)) + abs(xp.sqrt(_dot(t120, t122)))) * t109)
-        t124 = xp.sqrt(t120)
-        t125 = abs((abs(t100) + abs(_column_sizes(t100)))[:, 0])
-        t126 = abs(t97) + abs(_column_sizes(t97))
-        t127 = abs(t104) + t125 + abs(_apply(t126, abs(t102))) + abs(t103)
-        t128 = abs(t105) + abs(xp.sqrt(t121 * _dot(t127, t127)))
-        t129 = abs(t124 * _dot(t124, t128))
-        t130 = t124 * _dot(t124, abs(t108) + abs((abs(_sum(abs(t106))) + abs(t107)) * t91 * t94))
-        t131 = abs(t130)
-        t132 = abs(4 * t109)
-        t133 = abs(t109)
-        t134 = abs(_sum(abs(t111) + abs((t123 + t129 + t131 + t132 + t133) * t94))) + abs(t112)
-        t135 = t115.quadratic(t133 + t123 + t129 + t131 + t132)
-        t136 = abs(t119)
-        t137 = t136 + t125 + abs(_apply(t126, abs(t117) + t123 + t129 + t131 + t132 + t133))
-        t138 = abs(_dot(t137 + abs(t118), t136))
-        t139 = (abs(xp.sqrt(t116) * xp.sqrt(t135)) + abs(t135 / 1000000000000000)) * t114
-        t140 = xp.given(b) + t92 * t113**2 + t114 * t116 + t114 * _dot(t119, t119)
-        return (t140, t134 * t113 * t92, t139, (t138 + t138) * t114)
+        t92 = xp.counted(n_1, fractional_1)
+        t93 = t92 / 2
+        t94 = xp.averaged(mean_of_1)
+        t95 = xp.averaged(mean_of_2)
+        t96 = xp.given(m)
+        t97 = xp.given(V)
+        t98 = xp.rounded_by_column(rows_of_1)
+        t99 = _row_product(t98, t98)
+        t100 = xp.either(_shrunk, _decimal_shrunk, t97, t99, t92 * _outer(t95, t95))
+        t101 = xp.rounded_by_column(rows_of_2)
+        t102 = t101[:, 0]
+        t103 = -t96
+        t104 = _apply(t98, t103)
+        t105 = t102 + t104
+        t106 = _row_product(t98, t105)
+        t107 = t96 * t95
+        t108 = _sum(t107)
+        t109 = t92 * (t94 - t108) * t95
+        t110 = t100.times(t106, t109)
+        t111 = t96 + t110
+        t112 = t95 * t111
+        t113 = _sum(t112)
+        t114 = t94 - t113
+        t115 = xp.ratio(1, 2)
+        t116 = xp.either(_Inverse, _DecimalInverse, t97)
+        t117 = t116.quadratic(t110)
+        t118 = -t111
+        t119 = _apply(t98, t118)
+        t120 = t102 + t119
+        t121 = _diagonal(t100.matrix())
+        t122 = _diagonal(t99)
+        t123 = _diagonal(_transposed(t98) @ t98)
+        t124 = abs((abs(_dot(t121, t122)) + abs(xp.sqrt(_dot(t121, t123)))) * t110)
+        t125 = xp.sqrt(t121)
+        t126 = abs((abs(t101) + abs(_column_sizes(t101)))[:, 0])
+        t127 = abs(t98) + abs(_column_sizes(t98))
+        t128 = abs(t105) + t126 + abs(_apply(t127, abs(t103))) + abs(t104)
+        t129 = abs(t106) + abs(xp.sqrt(t122 * _dot(t128, t128)))
+        t130 = abs(t125 * _dot(t125, t129))
+        t131 = t125 * _dot(t125, abs(t109) + abs((abs(_sum(abs(t107))) + abs(t108)) * t92 * t95))
+        t132 = abs(t131)
+        t133 = abs(4 * t110)
+        t134 = abs(t110)
+        t135 = abs(_sum(abs(t112) + abs((t124 + t130 + t132 + t133 + t134) * t95))) + abs(t113)
+        t136 = t116.quadratic(t134 + t124 + t130 + t132 + t133)
+        t137 = abs(t120)
+        t138 = t137 + t126 + abs(_apply(t127, abs(t118) + t124 + t130 + t132 + t133 + t134))
+        t139 = abs(_dot(t138 + abs(t119), t137))
+        t140 = (abs(xp.sqrt(t117) * xp.sqrt(t136)) + abs(t136 / 1000000000000000)) * t115
+        t141 = xp.given(b) + t93 * t114**2 + t115 * t117 + t115 * _dot(t120, t120)
+        return (t141, t135 * t114 * t93, t140, (t139 + t139) * t115)
 
-    t141 = b + t71 * t74**2 + 0.5 * t76 + 0.5 * _dot(t79, t79)
-    t142 = (t85 * t71, t90, (t89 + t89) * 0.5)
-    b_new = _right_in_norm(t141, t142, formula3, b, statistic.n, t11, t3, m, V, t1, t5)
+    t142 = b + t72 * t75**2 + 0.5 * t77 + 0.5 * _dot(t80, t80)
+    t143 = (t86 * t72, t91, (t90 + t90) * 0.5)
+    b_new = _right_in_norm(t142, t143, formula3, b, statistic.n, t59, t11, t3, m, V, t1, t5)
     return Hyperparameters(
         m=_as_array("m", m_new, size),
-        V=_as_array("V", t70, size, size),
-        a=_as_scalar("a", t71 + a),
+        V=_as_array("V", t71, size, size),
+        a=_as_scalar("a", t72 + a),
         b=_as_scalar("b", b_new),
     )
 
@@ -444,6 +458,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, 
         xp: Any,
         a: Array,
         n_1: Array,
+        fractional_1: Array,
         b: Array,
         mean_of_1: Array,
         mean_of_2: Array,
@@ -452,7 +467,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, 
         rows_of_1: Array,
         rows_of_2: Array,
     ) -> Any:
-        t1 = xp.counted(n_1)
+        t1 = xp.counted(n_1, fractional_1)
         t2 = t1 / 2
         t3 = t1 * xp.log(b) / 2
         t4 = xp.log(xp.pi) / 2
@@ -516,7 +531,8 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, 
     t60 = statistic.moments_y_z.mean_of(0)
     t61 = statistic.moments_y_z.rows_of(0)
     t62 = statistic.moments_y_z.rows_of(1)
-    return _as_log(_Guarded(formula, a, statistic.n, b, t59, t60, m, V, t61, t62)(), statistic)
+    t63 = _Guarded(formula, a, statistic.n, statistic.fractional, b, t59, t60, m, V, t61, t62)
+    return _as_log(t63(), statistic)
 
 
 @_door("x")
@@ -773,7 +789,13 @@ def _summarise(x: Array, evidence: bool, /, *, z: Array, weights: Array = None, 
 
     def summarise(rows: _Rows, x: Array, z: Array) -> Statistic:
         x = _check("x", x, rows.first, 1)
-        return Statistic(DIGEST, size, rows.n, moments_y_z=_scatter_root((z, _float(x)), None, rows))
+        return Statistic(
+            DIGEST,
+            size,
+            rows.n,
+            moments_y_z=_scatter_root((z, _float(x)), None, rows),
+            fractional=_total(_has_fraction(rows), rows),
+        )
 
     return _reduce(summarise, merge, weights, x, z)
 
@@ -877,6 +899,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1292,6 +1316,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1680,6 +1706,54 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     return result[:, 0]
 
 
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
+    if values.size == len(values):
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
+
+
 def _per_row(values: Array, rows: Any) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
 
@@ -1836,9 +1910,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -2046,6 +2124,19 @@ def _shrunk(covariance: Array, *precisions: Array) -> _Inverse:
     return _Inverse(*precisions, root=_root(covariance))
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -2077,6 +2168,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -2212,7 +2308,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2223,11 +2319,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2258,8 +2354,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

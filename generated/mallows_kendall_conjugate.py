@@ -101,6 +101,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     total_r: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -188,10 +189,13 @@ def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) ->
     return _summarise(x, True, weights=weights, size=size)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -256,7 +260,7 @@ def log_likelihood(x: Array, /, *, q: Array, size: int | None = None) -> Floats:
             t2 = xp.log_expm1(given_2 * t1)
             t3 = xp.log1p(-q) - t2
             t4 = _sum(t3)
-            return (t1 * _sum(given_1) + t4, _sum(abs(t3) + 1 + abs(t2)), t4)
+            return (t1 * _sum(given_1) + t4, _sum(1 + abs(t3) + abs(t2)), t4)
 
         return of_rows
 
@@ -464,7 +468,13 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
     x = _shaped("x", x, x.shape[0], size)
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
-        return Statistic(DIGEST, size, rows.n, total_r=_total(_inversion_code("x", x, rows.first)[..., 1:], rows))
+        return Statistic(
+            DIGEST,
+            size,
+            rows.n,
+            total_r=_total(_inversion_code("x", x, rows.first)[..., 1:], rows),
+            fractional=_total(_has_fraction(rows), rows),
+        )
 
     return _reduce(summarise, merge, weights, x, width=0.5)
 
@@ -597,6 +607,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1303,7 +1315,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -1331,6 +1343,13 @@ def _total(values: Array, rows: _Rows) -> Array:
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
         return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
 
 
 def _column_sums(values: Array) -> Array:
@@ -1470,9 +1489,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1663,6 +1686,19 @@ def _from_inversions(code: Array) -> Array:
     return places[..., :size]
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 _FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding
 
 
@@ -1787,7 +1823,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1798,11 +1834,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1833,8 +1869,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

@@ -110,6 +110,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     moments_x: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -220,7 +221,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged_roots(columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged_roots(columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -241,9 +247,9 @@ def update_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Array) ->
     t5 = t1.times(t4)
     t6 = t2.times(t5)
 
-    def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, R: Array, total_x_1: Array) -> Any:
+    def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, fractional_1: Array, R: Array, total_x_1: Array) -> Any:
         t7 = xp.given(m)
-        t8 = xp.counted(n_1)
+        t8 = xp.counted(n_1, fractional_1)
         t9 = xp.either(_Inverse, _DecimalInverse, R)
         t10 = xp.either(_shrunk, _decimal_shrunk, xp.given(Sigma), t8 * t9.matrix())
         t11 = t7 * t8
@@ -254,7 +260,9 @@ def update_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Array) ->
         return (t7 + t14, t15, 4 * t14, t14)
 
     t16 = (t2.times(abs(t5) + abs(t1.times(abs(t4) + abs(t3))) + abs(4 * t5)), 4 * t6, t6)
-    m_new = _right_in_norm(m + t6, t16, formula, m, Sigma, statistic.n, R, statistic.total_x)
+    t17 = statistic.fractional
+    t18 = statistic.total_x
+    m_new = _right_in_norm(m + t6, t16, formula, m, Sigma, statistic.n, t17, R, t18)
     return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t2.matrix(), size, size))
 
 
@@ -272,6 +280,7 @@ def log_evidence_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Arr
     def formula(
         xp: Any,
         n_1: Array,
+        fractional_1: Array,
         R: Array,
         size_1: Array,
         Sigma: Array,
@@ -280,7 +289,7 @@ def log_evidence_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Arr
         mean_of_1: Array,
         m: Array,
     ) -> Any:
-        t1 = xp.counted(n_1)
+        t1 = xp.counted(n_1, fractional_1)
         t2 = -t1
         t3 = xp.either(_Inverse, _DecimalInverse, R)
         t4 = t1 * size_1
@@ -317,7 +326,8 @@ def log_evidence_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Arr
     t33 = statistic.moments_x.rows_of(0)
     t34 = statistic.moments_x.mean_of(0)
     t35 = statistic.moments_x.weight
-    return _as_log(_Guarded(formula, statistic.n, R, np.float64(size), Sigma, t33, t35, t34, m)(), statistic)
+    t36 = statistic.fractional
+    return _as_log(_Guarded(formula, statistic.n, t36, R, np.float64(size), Sigma, t33, t35, t34, m)(), statistic)
 
 
 @_door("x")
@@ -547,7 +557,7 @@ def _summarise(x: Array, evidence: bool, /, *, R: Array, weights: Array = None, 
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 2)
-        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows))
+        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows), fractional=_total(_has_fraction(rows), rows))
         if not evidence:
             return part
         return part._replace(moments_x=_scatter_root((_float(x),), None, rows))
@@ -678,6 +688,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1077,6 +1089,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1472,6 +1486,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1646,9 +1667,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1901,6 +1926,19 @@ def _shrunk(covariance: Array, *precisions: Array) -> _Inverse:
     return _Inverse(*precisions, root=_root(covariance))
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _takes_arrays(routine: Callable) -> Any:
     """Marks a decimal routine that is given whole arrays, and not one entry of each at a time."""
     routine.takes_arrays = True  # type: ignore[attr-defined]
@@ -2024,7 +2062,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2035,11 +2073,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2070,8 +2108,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

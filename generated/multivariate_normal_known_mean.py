@@ -110,6 +110,7 @@ class Statistic(NamedTuple):
     n: float
     moments_x_mu: Array
     moments_x_mu_2: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -199,7 +200,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_moments(columns[3]), _merged_roots(columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged_moments(columns[3]),
+        _merged_roots(columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -230,13 +236,20 @@ def log_evidence_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> f
         return 0.0
 
     def formula(
-        xp: Any, size_1: Array, delta: Array, n_1: Array, Psi: Array, rows_of_1: Array, mean_of_1: Array
+        xp: Any,
+        size_1: Array,
+        delta: Array,
+        n_1: Array,
+        fractional_1: Array,
+        Psi: Array,
+        rows_of_1: Array,
+        mean_of_1: Array,
     ) -> Any:
         t1 = size_1 / 2
         t2 = delta / 2
         t3 = xp.ratio(1, 2)
         t4 = t1 + t2 - t3
-        t5 = xp.counted(n_1)
+        t5 = xp.counted(n_1, fractional_1)
         t6 = t5 / 2
         t7 = xp.log(2.0)
         t8 = t5 * size_1 * t7 / 2
@@ -264,7 +277,8 @@ def log_evidence_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> f
 
     t29 = statistic.moments_x_mu_2.rows_of(0)
     t30 = statistic.moments_x_mu_2.mean_of(0)
-    return _as_log(_Guarded(formula, np.float64(size), delta, statistic.n, Psi, t29, t30)(), statistic)
+    t31 = statistic.fractional
+    return _as_log(_Guarded(formula, np.float64(size), delta, statistic.n, t31, Psi, t29, t30)(), statistic)
 
 
 @_door("x")
@@ -500,7 +514,13 @@ def _summarise(x: Array, evidence: bool, /, *, mu: Array, weights: Array = None,
     def summarise(rows: _Rows, x: Array, mu: Array) -> Statistic:
         x = _check("x", x, rows.first, 2)
         t1 = _float(x) - mu
-        part = Statistic(DIGEST, size, rows.n, moments_x_mu=_moments(t1, t1, None, rows, outer=True))
+        part = Statistic(
+            DIGEST,
+            size,
+            rows.n,
+            moments_x_mu=_moments(t1, t1, None, rows, outer=True),
+            fractional=_total(_has_fraction(rows), rows),
+        )
         if not evidence:
             return part
         return part._replace(moments_x_mu_2=_scatter_root((t1,), None, rows))
@@ -521,18 +541,19 @@ def _inverses_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> dict
     t5 = _diagonal(t4)
     t6 = abs(np.sqrt(_dot(t5, _diagonal(_transposed(t1) @ t1))))
 
-    def formula(xp: Any, Psi: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array) -> Any:
+    def formula(xp: Any, Psi: Array, rows_of_1: Array, n_1: Array, fractional_1: Array, mean_of_1: Array) -> Any:
         t7 = xp.rounded_by_column(rows_of_1)
         t8 = _row_product(t7, t7)
         t9 = xp.averaged(mean_of_1)
-        t10 = xp.counted(n_1) * _outer(t9, t9)
+        t10 = xp.counted(n_1, fractional_1) * _outer(t9, t9)
         t11 = xp.either(_Inverse, _DecimalInverse, xp.given(Psi), t8, t10).matrix()
         t12 = _diagonal(t11)
         t13 = abs(xp.sqrt(_dot(t12, _diagonal(_transposed(t7) @ t7))))
         return (t11, (abs(_dot(t12, _diagonal(t8))) + t13) * t11)
 
     t14 = ((abs(_dot(t5, _diagonal(t2))) + t6) * t4,)
-    return {"Psi": _right_in_norm(t4, t14, formula, Psi, t1, statistic.n, t3)}
+    t15 = _right_in_norm(t4, t14, formula, Psi, t1, statistic.n, statistic.fractional, t3)
+    return {"Psi": t15}
 
 
 @np.errstate(all="ignore")
@@ -612,6 +633,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1027,6 +1050,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1454,6 +1479,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1683,9 +1715,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1888,8 +1924,26 @@ class _Inverse:
         return half @ _transposed(half)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -2031,7 +2085,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2042,11 +2096,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2077,8 +2131,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

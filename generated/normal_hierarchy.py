@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "18177bd75613558b7439fcf756471ad881750416c7c87638a250419f928a800c"
+DIGEST = "9bb7fd92cd2231c18d70a6b53c8d3c4d222acea0fd35149313cf7512eebf62de"
 MODEL = {
     'format': 1,
     'name': 'normal_hierarchy',
@@ -237,6 +237,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

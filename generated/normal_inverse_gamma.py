@@ -112,6 +112,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     moments_x: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -196,10 +197,13 @@ def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
     return _summarise(x, True, weights=weights)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_moments(columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_moments(columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -214,15 +218,16 @@ def update_from(statistic: Statistic, /, *, m: Array, k: Array, a: Array, b: Arr
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, k, a, b)
 
-    def formula(xp: Any, k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array) -> Any:
+    def formula(xp: Any, k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array, fractional_1: Array) -> Any:
         t1 = xp.given(k)
         t2 = xp.rounded(weight_1) * xp.averaged(left_1)
-        t3 = xp.counted(n_1) + t1
+        t3 = xp.counted(n_1, fractional_1) + t1
         return ((t1 * xp.given(m) + t2) / t3, t2 / t3)
 
     t4 = statistic.moments_x.weight
     t5 = statistic.moments_x.left
-    m_new = _Guarded(formula, k, m, t4, t5, statistic.n, tolerance=1e-10, floor=0)()
+    t6 = statistic.fractional
+    m_new = _Guarded(formula, k, m, t4, t5, statistic.n, t6, tolerance=1e-10, floor=0)()
     k_new = statistic.n + k
     b_new = b + 0.5 * statistic.moments_x.scatter + statistic.n * k / 2 / k_new * (t5 - m) ** 2
     return Hyperparameters(
@@ -245,8 +250,18 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, k: Array, a: Array, 
     if statistic.n == 0:
         return 0.0
 
-    def formula(xp: Any, a: Array, n_1: Array, b: Array, k: Array, scatter_1: Array, left_1: Array, m: Array) -> Any:
-        t1 = xp.counted(n_1)
+    def formula(
+        xp: Any,
+        a: Array,
+        n_1: Array,
+        fractional_1: Array,
+        b: Array,
+        k: Array,
+        scatter_1: Array,
+        left_1: Array,
+        m: Array,
+    ) -> Any:
+        t1 = xp.counted(n_1, fractional_1)
         t2 = t1 / 2
         t3 = t1 * xp.log(b) / 2
         t4 = xp.log(k) / 2
@@ -261,7 +276,8 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, k: Array, a: Array, 
         return (t11, _rising_error(a), t3, t4, t6, t12, t8, t10)
 
     t13 = statistic.moments_x.scatter
-    return _as_log(_Guarded(formula, a, statistic.n, b, k, t13, statistic.moments_x.left, m)(), statistic)
+    t14 = statistic.moments_x.left
+    return _as_log(_Guarded(formula, a, statistic.n, statistic.fractional, b, k, t13, t14, m)(), statistic)
 
 
 @_door("x")
@@ -434,7 +450,8 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = 
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _check("x", x, rows.first, 1)
         x_values = _float(x)
-        return (rows.n, *_group_moments(x_values, x_values, None, rows))
+        t1 = _group_moments(x_values, x_values, None, rows)
+        return (rows.n, *t1, _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -448,27 +465,28 @@ def group_update(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array, 
     k = _scalar("k", k, count, above=0)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]))
+    statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]), table[5])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array) -> tuple:
+        def of_rows(k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array, fractional_1: Array) -> tuple:
             t1 = xp.given(k)
             t2 = xp.rounded(weight_1) * xp.averaged(left_1)
-            t3 = xp.counted(n_1) + t1
+            t3 = xp.counted(n_1, fractional_1) + t1
             return ((t1 * xp.given(m) + t2) / t3, t2 / t3)
 
         return of_rows
 
     t4 = _Guarded(formula, tolerance=1e-10, floor=0)
-    t5 = t4(k, m, statistic.moments_x.weight, statistic.moments_x.left, statistic.n)
-    t6 = statistic.n + k
-    t7 = statistic.n * k / 2 / t6 * (statistic.moments_x.left - m) ** 2
+    t5 = statistic.moments_x.weight
+    t6 = t4(k, m, t5, statistic.moments_x.left, statistic.n, statistic.fractional)
+    t7 = statistic.n + k
+    t8 = statistic.n * k / 2 / t7 * (statistic.moments_x.left - m) ** 2
     return Hyperparameters(
-        m=_for_groups("m", t5, count),
-        k=_for_groups("k", t6, count),
+        m=_for_groups("m", t6, count),
+        k=_for_groups("k", t7, count),
         a=_for_groups("a", statistic.n / 2 + a, count),
-        b=_for_groups("b", b + 0.5 * statistic.moments_x.scatter + t7, count),
+        b=_for_groups("b", b + 0.5 * statistic.moments_x.scatter + t8, count),
     )
 
 
@@ -481,7 +499,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: A
     k = _scalar("k", k, count, above=0)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]))
+    statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]), table[5])
 
     def formula(xp: Any) -> Any:
         t7 = xp.log(xp.pi) / 2
@@ -489,8 +507,10 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: A
         t10 = xp.ratio(1, 2)
         t13 = abs(1 * xp.ratio(1, 1) / 2) + abs(t7)
 
-        def of_rows(a: Array, n_1: Array, b: Array, k: Array, scatter_1: Array, left_1: Array, m: Array) -> tuple:
-            t1 = xp.counted(n_1)
+        def of_rows(
+            a: Array, n_1: Array, fractional_1: Array, b: Array, k: Array, scatter_1: Array, left_1: Array, m: Array
+        ) -> tuple:
+            t1 = xp.counted(n_1, fractional_1)
             t2 = t1 / 2
             t3 = t1 * xp.log(b) / 2
             t4 = xp.log(k) / 2
@@ -505,7 +525,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: A
         return of_rows
 
     t15 = statistic.moments_x.scatter
-    return _logs_for_groups(_Guarded(formula)(a, statistic.n, b, k, t15, statistic.moments_x.left, m), table)
+    t16 = statistic.moments_x.left
+    return _logs_for_groups(_Guarded(formula)(a, statistic.n, statistic.fractional, b, k, t15, t16, m), table)
 
 
 @_door()
@@ -517,13 +538,15 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array
     k = _scalar("k", k, count, above=0)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]))
+    statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]), table[5])
 
     def formula(xp: Any) -> Any:
         t7 = xp.ratio(1, 2)
 
-        def of_rows(n_1: Array, k: Array, a: Array, left_1: Array, m: Array, b: Array, scatter_1: Array) -> tuple:
-            t1 = xp.counted(n_1)
+        def of_rows(
+            n_1: Array, fractional_1: Array, k: Array, a: Array, left_1: Array, m: Array, b: Array, scatter_1: Array
+        ) -> tuple:
+            t1 = xp.counted(n_1, fractional_1)
             t2 = t1 * k
             t3 = t1 / 2 + a
             t4 = t2 * t3
@@ -536,72 +559,79 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array
         return of_rows
 
     t10 = statistic.moments_x.scatter
-    t11 = _Guarded(formula)(statistic.n, k, a, statistic.moments_x.left, m, b, t10)
+    t11 = statistic.moments_x.left
+    t12 = _Guarded(formula)(statistic.n, statistic.fractional, k, a, t11, m, b, t10)
 
     def formula2(xp: Any) -> Any:
-        t12 = 1 * xp.ratio(1, 1) / 2
-        t19 = xp.ratio(1, 2)
+        t13 = 1 * xp.ratio(1, 1) / 2
+        t20 = xp.ratio(1, 2)
 
-        def of_rows2(k: Array, n_1: Array, a: Array, left_1: Array, m: Array, b: Array, scatter_1: Array) -> tuple:
-            t13 = xp.counted(n_1)
-            t14 = t13 + k
-            t15 = t12 / t14
-            t16 = t13 / 2 + a
-            t17 = xp.averaged(left_1) - m
-            t18 = t17**2
-            t20 = t13 * k
-            t21 = b + t19 * xp.rounded(scatter_1) + t20 / 2 / t14 * t18
-            t22 = t13 * t16 / 2 / t14 * t18 / t21
-            t23 = t20 * t16
-            t24 = t23 / 2 / t14**2 * t18 / t21
-            return (t12 / k - t15 - t22 + t24, t15, t22, t24)
+        def of_rows2(
+            k: Array, n_1: Array, fractional_1: Array, a: Array, left_1: Array, m: Array, b: Array, scatter_1: Array
+        ) -> tuple:
+            t14 = xp.counted(n_1, fractional_1)
+            t15 = t14 + k
+            t16 = t13 / t15
+            t17 = t14 / 2 + a
+            t18 = xp.averaged(left_1) - m
+            t19 = t18**2
+            t21 = t14 * k
+            t22 = b + t20 * xp.rounded(scatter_1) + t21 / 2 / t15 * t19
+            t23 = t14 * t17 / 2 / t15 * t19 / t22
+            t24 = t21 * t17
+            t25 = t24 / 2 / t15**2 * t19 / t22
+            return (t13 / k - t16 - t23 + t25, t16, t23, t25)
 
         return of_rows2
 
-    t25 = _Guarded(formula2)(k, statistic.n, a, statistic.moments_x.left, m, b, t10)
+    t26 = _Guarded(formula2)(k, statistic.n, statistic.fractional, a, t11, m, b, t10)
 
     def formula3(xp: Any) -> Any:
-        t30 = xp.ratio(1, 2)
+        t31 = xp.ratio(1, 2)
 
-        def of_rows3(b: Array, a: Array, n_1: Array, scatter_1: Array, k: Array, left_1: Array, m: Array) -> tuple:
-            t26 = xp.either(_digamma, _decimal_digamma, a)
-            t27 = xp.counted(n_1)
-            t28 = t27 / 2 + a
-            t29 = xp.either(_digamma, _decimal_digamma, t28)
-            t31 = t27 * k
-            t32 = t27 + k
-            t33 = xp.averaged(left_1) - m
-            t34 = t33**2
-            t35 = b + t30 * xp.rounded(scatter_1) + t31 / 2 / t32 * t34
-            t36 = xp.log(t35)
-            return (xp.log(b) - t26 + t29 - t36, t26, t29, t36)
+        def of_rows3(
+            b: Array, a: Array, n_1: Array, fractional_1: Array, scatter_1: Array, k: Array, left_1: Array, m: Array
+        ) -> tuple:
+            t27 = xp.either(_digamma, _decimal_digamma, a)
+            t28 = xp.counted(n_1, fractional_1)
+            t29 = t28 / 2 + a
+            t30 = xp.either(_digamma, _decimal_digamma, t29)
+            t32 = t28 * k
+            t33 = t28 + k
+            t34 = xp.averaged(left_1) - m
+            t35 = t34**2
+            t36 = b + t31 * xp.rounded(scatter_1) + t32 / 2 / t33 * t35
+            t37 = xp.log(t36)
+            return (xp.log(b) - t27 + t30 - t37, t27, t30, t37)
 
         return of_rows3
 
-    t37 = _Guarded(formula3)(b, a, statistic.n, t10, k, statistic.moments_x.left, m)
+    t38 = _Guarded(formula3)(b, a, statistic.n, statistic.fractional, t10, k, t11, m)
 
     def formula4(xp: Any) -> Any:
-        t40 = xp.ratio(1, 2)
+        t41 = xp.ratio(1, 2)
 
-        def of_rows4(a: Array, b: Array, n_1: Array, scatter_1: Array, k: Array, left_1: Array, m: Array) -> tuple:
-            t38 = xp.counted(n_1)
-            t39 = t38 / 2 + a
-            t41 = t38 * k
-            t42 = t38 + k
-            t43 = xp.averaged(left_1) - m
-            t44 = t43**2
-            t45 = b + t40 * xp.rounded(scatter_1) + t41 / 2 / t42 * t44
-            t46 = t39 / t45
-            return (a / b - t46, t46)
+        def of_rows4(
+            a: Array, b: Array, n_1: Array, fractional_1: Array, scatter_1: Array, k: Array, left_1: Array, m: Array
+        ) -> tuple:
+            t39 = xp.counted(n_1, fractional_1)
+            t40 = t39 / 2 + a
+            t42 = t39 * k
+            t43 = t39 + k
+            t44 = xp.averaged(left_1) - m
+            t45 = t44**2
+            t46 = b + t41 * xp.rounded(scatter_1) + t42 / 2 / t43 * t45
+            t47 = t40 / t46
+            return (a / b - t47, t47)
 
         return of_rows4
 
-    t47 = _Guarded(formula4)(a, b, statistic.n, t10, k, statistic.moments_x.left, m)
+    t48 = _Guarded(formula4)(a, b, statistic.n, statistic.fractional, t10, k, t11, m)
     return Hyperparameters(
-        m=_for_groups("m", t11, count),
-        k=_for_groups("k", t25, count),
-        a=_for_groups("a", t37, count),
-        b=_for_groups("b", t47, count),
+        m=_for_groups("m", t12, count),
+        k=_for_groups("k", t26, count),
+        a=_for_groups("a", t38, count),
+        b=_for_groups("b", t48, count),
     )
 
 
@@ -682,7 +712,13 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statist
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 1)
         x_values = _float(x)
-        return Statistic(DIGEST, 1, rows.n, moments_x=_moments(x_values, x_values, None, rows))
+        return Statistic(
+            DIGEST,
+            1,
+            rows.n,
+            moments_x=_moments(x_values, x_values, None, rows),
+            fractional=_total(_has_fraction(rows), rows),
+        )
 
     return _reduce(summarise, merge, weights, x)
 
@@ -758,7 +794,8 @@ def _draw_data(
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], *_paired_moments(first[1:5], second[1:5]))
+    t1 = _paired_moments(first[1:5], second[1:5])
+    return (first[0] + second[0], *t1, np.add(first[5], second[5]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -815,6 +852,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1498,6 +1537,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1697,9 +1743,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1845,6 +1895,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1876,6 +1939,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1901,7 +1969,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1912,11 +1980,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1947,8 +2015,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

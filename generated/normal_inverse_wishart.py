@@ -113,6 +113,7 @@ class Statistic(NamedTuple):
     n: float
     moments_x: Array
     moments_x_2: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -207,7 +208,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_moments(columns[3]), _merged_roots(columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged_moments(columns[3]),
+        _merged_roots(columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -223,18 +229,19 @@ def update_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Array, Ps
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, k, delta, Psi)
 
-    def formula(xp: Any, m: Array, k: Array, n_1: Array, weight_1: Array, left_1: Array) -> Any:
+    def formula(xp: Any, m: Array, k: Array, n_1: Array, fractional_1: Array, weight_1: Array, left_1: Array) -> Any:
         t1 = xp.given(k)
-        t2 = xp.counted(n_1) + t1
+        t2 = xp.counted(n_1, fractional_1) + t1
         t3 = xp.rounded(weight_1) * xp.averaged(left_1) / t2
         return (xp.given(m) * t1 / t2 + t3, t3)
 
     t4 = statistic.moments_x.weight
     t5 = statistic.moments_x.left
-    m_new = _Guarded(formula, m, k, statistic.n, t4, t5, tolerance=1e-10, floor=0)()
+    t6 = statistic.fractional
+    m_new = _Guarded(formula, m, k, statistic.n, t6, t4, t5, tolerance=1e-10, floor=0)()
     k_new = statistic.n + k
-    t6 = t5 - m
-    Psi_new = Psi + statistic.moments_x.scatter + statistic.n * k / k_new * _outer(t6, t6)
+    t7 = t5 - m
+    Psi_new = Psi + statistic.moments_x.scatter + statistic.n * k / k_new * _outer(t7, t7)
     return Hyperparameters(
         m=_as_array("m", m_new, size),
         k=_as_scalar("k", k_new),
@@ -260,6 +267,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Arr
         size_1: Array,
         delta: Array,
         n_1: Array,
+        fractional_1: Array,
         k: Array,
         Psi: Array,
         rows_of_1: Array,
@@ -270,7 +278,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Arr
         t2 = delta / 2
         t3 = xp.ratio(1, 2)
         t4 = t1 + t2 - t3
-        t5 = xp.counted(n_1)
+        t5 = xp.counted(n_1, fractional_1)
         t6 = t5 / 2
         t7 = size_1 * xp.log(k) / 2
         t8 = xp.log(2.0)
@@ -302,7 +310,8 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Arr
 
     t33 = statistic.moments_x_2.rows_of(0)
     t34 = statistic.moments_x_2.mean_of(0)
-    return _as_log(_Guarded(formula, np.float64(size), delta, statistic.n, k, Psi, t33, t34, m)(), statistic)
+    t35 = statistic.fractional
+    return _as_log(_Guarded(formula, np.float64(size), delta, statistic.n, t35, k, Psi, t33, t34, m)(), statistic)
 
 
 @_door("x")
@@ -553,7 +562,13 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 2)
         x_values = _float(x)
-        part = Statistic(DIGEST, size, rows.n, moments_x=_moments(x_values, x_values, None, rows, outer=True))
+        part = Statistic(
+            DIGEST,
+            size,
+            rows.n,
+            moments_x=_moments(x_values, x_values, None, rows, outer=True),
+            fractional=_total(_has_fraction(rows), rows),
+        )
         if not evidence:
             return part
         return part._replace(moments_x_2=_scatter_root((x_values,), None, rows))
@@ -577,10 +592,12 @@ def _inverses_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Array,
     t6 = _diagonal(t5)
     t7 = abs(np.sqrt(_dot(t6, _diagonal(_transposed(t1) @ t1))))
 
-    def formula(xp: Any, Psi: Array, rows_of_1: Array, n_1: Array, k: Array, mean_of_1: Array, m: Array) -> Any:
+    def formula(
+        xp: Any, Psi: Array, rows_of_1: Array, n_1: Array, fractional_1: Array, k: Array, mean_of_1: Array, m: Array
+    ) -> Any:
         t8 = xp.rounded_by_column(rows_of_1)
         t9 = _row_product(t8, t8)
-        t10 = xp.counted(n_1)
+        t10 = xp.counted(n_1, fractional_1)
         t11 = xp.given(k)
         t12 = xp.averaged(mean_of_1) - xp.given(m)
         t13 = t10 * t11 / (t10 + t11) * _outer(t12, t12)
@@ -590,7 +607,8 @@ def _inverses_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Array,
         return (t14, (abs(_dot(t15, _diagonal(t9))) + t16) * t14)
 
     t17 = ((abs(_dot(t6, _diagonal(t2))) + t7) * t5,)
-    return {"Psi": _right_in_norm(t5, t17, formula, Psi, t1, statistic.n, k, t3, m)}
+    t18 = statistic.fractional
+    return {"Psi": _right_in_norm(t5, t17, formula, Psi, t1, statistic.n, t18, k, t3, m)}
 
 
 @np.errstate(all="ignore")
@@ -686,6 +704,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1101,6 +1121,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1540,6 +1562,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1769,9 +1798,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1974,6 +2007,19 @@ class _Inverse:
         return half @ _transposed(half)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -2000,6 +2046,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -2141,7 +2192,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -2152,11 +2203,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -2187,8 +2238,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

@@ -110,6 +110,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     total_x_mu: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -186,10 +187,13 @@ def statistic(x: Array, /, *, mu: Array, weights: Array = None) -> Statistic:
     return _summarise(x, True, mu=mu, weights=weights)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -214,8 +218,8 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     if statistic.n == 0:
         return 0.0
 
-    def formula(xp: Any, a: Array, n_1: Array, b: Array, total_x_mu_1: Array) -> Any:
-        t1 = xp.counted(n_1)
+    def formula(xp: Any, a: Array, n_1: Array, fractional_1: Array, b: Array, total_x_mu_1: Array) -> Any:
+        t1 = xp.counted(n_1, fractional_1)
         t2 = t1 / 2
         t3 = t1 * xp.log(b) / 2
         t4 = xp.log(xp.pi) / 2
@@ -225,7 +229,7 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         t8 = xp.either(_log_rising, _decimal_log_rising, a, t2) - t3 + t5 - t7
         return (t8, _rising_error(a), t3, (abs(t6) + abs(t4)) * t1, t5, t7)
 
-    return _as_log(_Guarded(formula, a, statistic.n, b, statistic.total_x_mu)(), statistic)
+    return _as_log(_Guarded(formula, a, statistic.n, statistic.fractional, b, statistic.total_x_mu)(), statistic)
 
 
 @_door("x")
@@ -394,7 +398,8 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, mu: Array, weight
 
     def summarise(rows: _Rows, x: Array, mu: Array) -> tuple:
         x = _check("x", x, rows.first, 1)
-        return (rows.n, _group_total((mu - _float(x)) ** 2, rows))
+        t1 = _group_total((mu - _float(x)) ** 2, rows)
+        return (rows.n, t1, _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, mu)
 
@@ -406,7 +411,7 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyperpa
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
     return Hyperparameters(
         a=_for_groups("a", statistic.n / 2 + a, count), b=_for_groups("b", b + 0.5 * statistic.total_x_mu, count)
     )
@@ -419,7 +424,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
 
     def formula(xp: Any) -> Any:
         t4 = xp.log(xp.pi) / 2
@@ -427,8 +432,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
         t7 = 1 * xp.ratio(1, 1) / 2
         t9 = abs(t7) + abs(t4)
 
-        def of_rows(a: Array, n_1: Array, b: Array, total_x_mu_1: Array) -> tuple:
-            t1 = xp.counted(n_1)
+        def of_rows(a: Array, n_1: Array, fractional_1: Array, b: Array, total_x_mu_1: Array) -> tuple:
+            t1 = xp.counted(n_1, fractional_1)
             t2 = t1 / 2
             t3 = t1 * xp.log(b) / 2
             t6 = t1 * t5
@@ -438,7 +443,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(a, statistic.n, b, statistic.total_x_mu), table)
+    return _logs_for_groups(_Guarded(formula)(a, statistic.n, statistic.fractional, b, statistic.total_x_mu), table)
 
 
 @_door()
@@ -448,14 +453,14 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
 
     def formula(xp: Any) -> Any:
         t4 = xp.ratio(1, 2)
 
-        def of_rows(b: Array, a: Array, n_1: Array, total_x_mu_1: Array) -> tuple:
+        def of_rows(b: Array, a: Array, n_1: Array, fractional_1: Array, total_x_mu_1: Array) -> tuple:
             t1 = xp.either(_digamma, _decimal_digamma, a)
-            t2 = xp.counted(n_1) / 2 + a
+            t2 = xp.counted(n_1, fractional_1) / 2 + a
             t3 = xp.either(_digamma, _decimal_digamma, t2)
             t5 = b + t4 * xp.rounded(total_x_mu_1)
             t6 = xp.log(t5)
@@ -463,21 +468,21 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
 
         return of_rows
 
-    def formula2(xp: Any) -> Any:
-        t8 = xp.ratio(1, 2)
+    t7 = _Guarded(formula)(b, a, statistic.n, statistic.fractional, statistic.total_x_mu)
 
-        def of_rows2(a: Array, b: Array, n_1: Array, total_x_mu_1: Array) -> tuple:
-            t7 = xp.counted(n_1) / 2 + a
-            t9 = b + t8 * xp.rounded(total_x_mu_1)
-            t10 = t7 / t9
-            return (a / b - t10, t10)
+    def formula2(xp: Any) -> Any:
+        t9 = xp.ratio(1, 2)
+
+        def of_rows2(a: Array, b: Array, n_1: Array, fractional_1: Array, total_x_mu_1: Array) -> tuple:
+            t8 = xp.counted(n_1, fractional_1) / 2 + a
+            t10 = b + t9 * xp.rounded(total_x_mu_1)
+            t11 = t8 / t10
+            return (a / b - t11, t11)
 
         return of_rows2
 
-    return Hyperparameters(
-        a=_for_groups("a", _Guarded(formula)(b, a, statistic.n, statistic.total_x_mu), count),
-        b=_for_groups("b", _Guarded(formula2)(a, b, statistic.n, statistic.total_x_mu), count),
-    )
+    t12 = _Guarded(formula2)(a, b, statistic.n, statistic.fractional, statistic.total_x_mu)
+    return Hyperparameters(a=_for_groups("a", t7, count), b=_for_groups("b", t12, count))
 
 
 @_door("x")
@@ -545,7 +550,13 @@ def _summarise(x: Array, evidence: bool, /, *, mu: Array, weights: Array = None)
 
     def summarise(rows: _Rows, x: Array, mu: Array) -> Statistic:
         x = _check("x", x, rows.first, 1)
-        return Statistic(DIGEST, 1, rows.n, total_x_mu=_total((mu - _float(x)) ** 2, rows))
+        return Statistic(
+            DIGEST,
+            1,
+            rows.n,
+            total_x_mu=_total((mu - _float(x)) ** 2, rows),
+            fractional=_total(_has_fraction(rows), rows),
+        )
 
     return _reduce(summarise, merge, weights, x, mu)
 
@@ -597,7 +608,7 @@ def _draw_data(
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]))
+    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -654,6 +665,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1337,6 +1350,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1474,9 +1494,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1622,6 +1646,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1645,6 +1682,11 @@ def _log_gamma_front(a: Array, x: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1670,7 +1712,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1681,11 +1723,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1716,8 +1758,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

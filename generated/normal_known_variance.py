@@ -113,6 +113,7 @@ class Statistic(NamedTuple):
     total_noise: Array
     moments_x_noise: Array = None
     total_noise_2: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -214,6 +215,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[4]),
         _merged_moments(columns[5]),
         _merged(np.add, columns[6]),
+        _merged(np.add, columns[7]),
     )
 
 
@@ -252,6 +254,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
         xp: Any,
         v: Array,
         n_1: Array,
+        fractional_1: Array,
         total_noise_2_1: Array,
         scatter_1: Array,
         total_noise_1: Array,
@@ -259,7 +262,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
         total_x_noise_1: Array,
         left_1: Array,
     ) -> Any:
-        t1 = xp.counted(n_1)
+        t1 = xp.counted(n_1, fractional_1)
         t2 = t1 * xp.log(2.0) / 2
         t3 = t1 * xp.log(xp.pi) / 2
         t4 = xp.ratio(1, 2)
@@ -285,7 +288,9 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
     t22 = statistic.moments_x_noise.left
     t23 = statistic.total_noise_2
     t24 = statistic.total_x_noise
-    return _as_log(_Guarded(formula, v, statistic.n, t23, t21, statistic.total_noise, m, t24, t22)(), statistic)
+    t25 = statistic.total_noise
+    t26 = _Guarded(formula, v, statistic.n, statistic.fractional, t23, t21, t25, m, t24, t22)
+    return _as_log(t26(), statistic)
 
 
 @_door("x")
@@ -456,8 +461,9 @@ def group_statistic(
         x_values = _float(x)
         t1 = 1 / noise
         t2 = _group_moments(x_values, x_values, t1, rows)
-        t3 = _group_total(x_values / noise, rows)
-        return (rows.n, t3, _group_total(t1, rows), *t2, _group_total(np.log(noise), rows))
+        t3 = _group_total(_has_fraction(rows), rows)
+        t4 = _group_total(x_values / noise, rows)
+        return (rows.n, t4, _group_total(t1, rows), *t2, _group_total(np.log(noise), rows), t3)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, noise)
 
@@ -469,7 +475,7 @@ def group_update(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> Hyperpa
     count = _group_count(table)
     m = _scalar("m", m, count)
     v = _scalar("v", v, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], _Moments._make(table[3:7]), table[7])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], _Moments._make(table[3:7]), table[7], table[8])
 
     def formula(xp: Any) -> Any:
 
@@ -495,7 +501,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> F
     count = _group_count(table)
     m = _scalar("m", m, count)
     v = _scalar("v", v, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], _Moments._make(table[3:7]), table[7])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], _Moments._make(table[3:7]), table[7], table[8])
 
     def formula(xp: Any) -> Any:
         t2 = xp.log(2.0)
@@ -506,6 +512,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> F
         def of_rows(
             v: Array,
             n_1: Array,
+            fractional_1: Array,
             total_noise_2_1: Array,
             scatter_1: Array,
             total_noise_1: Array,
@@ -513,7 +520,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> F
             total_x_noise_1: Array,
             left_1: Array,
         ) -> tuple:
-            t1 = xp.counted(n_1)
+            t1 = xp.counted(n_1, fractional_1)
             t3 = t1 * t2 / 2
             t5 = t1 * t4 / 2
             t7 = t6 * xp.rounded(total_noise_2_1)
@@ -540,7 +547,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> F
     t25 = statistic.moments_x_noise.left
     t26 = statistic.total_noise_2
     t27 = statistic.total_x_noise
-    return _logs_for_groups(_Guarded(formula)(v, statistic.n, t26, t24, statistic.total_noise, m, t27, t25), table)
+    t28 = statistic.total_noise
+    return _logs_for_groups(_Guarded(formula)(v, statistic.n, statistic.fractional, t26, t24, t28, m, t27, t25), table)
 
 
 @_door()
@@ -550,7 +558,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> Hyper
     count = _group_count(table)
     m = _scalar("m", m, count)
     v = _scalar("v", v, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], _Moments._make(table[3:7]), table[7])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], _Moments._make(table[3:7]), table[7], table[8])
 
     def formula(xp: Any) -> Any:
 
@@ -692,7 +700,14 @@ def _summarise(x: Array, evidence: bool, /, *, noise: Array, weights: Array = No
         x = _check("x", x, rows.first, 1)
         x_values = _float(x)
         t1 = 1 / noise
-        part = Statistic(DIGEST, 1, rows.n, total_x_noise=_total(x_values / noise, rows), total_noise=_total(t1, rows))
+        part = Statistic(
+            DIGEST,
+            1,
+            rows.n,
+            total_x_noise=_total(x_values / noise, rows),
+            total_noise=_total(t1, rows),
+            fractional=_total(_has_fraction(rows), rows),
+        )
         if not evidence:
             return part
         return part._replace(
@@ -779,7 +794,8 @@ def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tupl
     t1 = _paired_moments(first[3:7], second[3:7])
     t2 = np.add(first[1], second[1])
     t3 = np.add(first[2], second[2])
-    return (first[0] + second[0], t2, t3, *t1, np.add(first[7], second[7]))
+    t4 = np.add(first[7], second[7])
+    return (first[0] + second[0], t2, t3, *t1, t4, np.add(first[8], second[8]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -836,6 +852,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1479,6 +1497,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1678,9 +1703,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1826,6 +1855,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 _ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
 
 
@@ -1834,7 +1876,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1845,11 +1887,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1880,8 +1922,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

@@ -112,6 +112,7 @@ class Statistic(NamedTuple):
     total_k: Array
     total_k_2: Array = None
     difference_k: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -173,8 +174,8 @@ def log_predictive(x: Array, /, *, n: Array, a: Array, b: Array) -> Floats:
 
     def kernel(theta_value: Array, theta_gap_above: Array, theta_gap_below: Array) -> Array:
         t4 = np.log(theta_value)
-        t5 = scipy.special.gammaln(theta_value + 1)
-        t6 = scipy.special.gammaln(theta_value + n)
+        t5 = _gammaln(theta_value + 1)
+        t6 = _gammaln(theta_value + n)
         return _times(t3, t4) - theta_value + b * t5 - b * t6
 
     t7 = _Guarded(formula, _float(_log_integral(kernel, 0, None)), tolerance=1e-06)
@@ -186,8 +187,8 @@ def log_predictive(x: Array, /, *, n: Array, a: Array, b: Array) -> Floats:
         t11 = a + (k_values - 2)
 
         def kernel2(theta_value: Array, theta_gap_above: Array, theta_gap_below: Array) -> Array:
-            t9 = scipy.special.gammaln(theta_value + 1)
-            t10 = scipy.special.gammaln(theta_value + n)
+            t9 = _gammaln(theta_value + 1)
+            t10 = _gammaln(theta_value + n)
             t12 = np.log(theta_value)
             return t8 * t9 - theta_value - t8 * t10 + _times(t11, t12)
 
@@ -213,6 +214,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[3]),
         _merged(np.add, columns[4]),
         _merged(np.add, columns[5]),
+        _merged(np.add, columns[6]),
     )
 
 
@@ -251,16 +253,16 @@ def log_evidence_from(statistic: Statistic, /, *, n: Array, a: Array, b: Array) 
 
     def kernel(theta_value: Array, theta_gap_above: Array, theta_gap_below: Array) -> Array:
         t4 = np.log(theta_value)
-        t5 = scipy.special.gammaln(theta_value + 1)
-        t6 = scipy.special.gammaln(theta_value + n)
+        t5 = _gammaln(theta_value + 1)
+        t6 = _gammaln(theta_value + n)
         return _times(t3, t4) - theta_value + b * t5 - b * t6
 
     b_new = statistic.n + b
     t9 = a + (statistic.difference_k - 1)
 
     def kernel2(theta_value: Array, theta_gap_above: Array, theta_gap_below: Array) -> Array:
-        t7 = scipy.special.gammaln(theta_value + 1)
-        t8 = scipy.special.gammaln(theta_value + n)
+        t7 = _gammaln(theta_value + 1)
+        t8 = _gammaln(theta_value + n)
         t10 = np.log(theta_value)
         return b_new * t7 - theta_value - b_new * t8 + _times(t9, t10)
 
@@ -318,12 +320,11 @@ def log_prior(*, n: Array, theta: Array, a: Array, b: Array) -> float | Floats:
     t6 = a - 1
 
     def kernel(theta_value: Array, theta_gap_above: Array, theta_gap_below: Array) -> Array:
-        t7 = _times(t6, np.log(theta_value)) - theta_value
-        t8 = t7 + b * scipy.special.gammaln(theta_value + 1)
-        return t8 - b * scipy.special.gammaln(theta_value + n)
+        t7 = _times(t6, np.log(theta_value)) - theta_value + b * _gammaln(theta_value + 1)
+        return t7 - b * _gammaln(theta_value + n)
 
-    t9 = _Guarded(formula, _float(_log_integral(kernel, 0, None)), a, b, n, tolerance=1e-06)
-    return _per_draw(t9(theta), (theta, 1))
+    t8 = _Guarded(formula, _float(_log_integral(kernel, 0, None)), a, b, n, tolerance=1e-06)
+    return _per_draw(t8(theta), (theta, 1))
 
 
 @_door()
@@ -452,7 +453,14 @@ def _summarise(x: Array, evidence: bool, /, *, n: Array, weights: Array = None) 
         k_values = _float(x)
         t1 = _log_stirling1(n, k_values)
         _require_possible("x", t1 > -np.inf, rows)
-        part = Statistic(DIGEST, 1, rows.n, total_k=_total(x, rows), difference_k=_total(k_values - 1, rows))
+        part = Statistic(
+            DIGEST,
+            1,
+            rows.n,
+            total_k=_total(x, rows),
+            difference_k=_total(k_values - 1, rows),
+            fractional=_total(_has_fraction(rows), rows),
+        )
         if not evidence:
             return part
         return part._replace(total_k_2=_total(t1, rows))
@@ -498,9 +506,8 @@ def _marginals(*, n: Array, a: Array, b: Array) -> list[tuple[Any, tuple[int, ..
     t1 = a - 1
 
     def kernel(theta_value: Array, theta_gap_above: Array, theta_gap_below: Array) -> Array:
-        t2 = _times(t1, np.log(theta_value)) - theta_value
-        t3 = t2 - b * scipy.special.gammaln(n + theta_value)
-        return t3 + b * scipy.special.gammaln(theta_value + 1)
+        t2 = _times(t1, np.log(theta_value)) - theta_value - b * _gammaln(n + theta_value)
+        return t2 + b * _gammaln(theta_value + 1)
 
     theta_law = _Numeric(kernel, 0, None)
     return [(theta_law, ())]
@@ -524,9 +531,8 @@ def _draw_parameters(
     t1 = a - 1
 
     def kernel(theta_value: Array, theta_gap_above: Array, theta_gap_below: Array) -> Array:
-        t2 = _times(t1, np.log(theta_value)) - theta_value
-        t3 = t2 - b * scipy.special.gammaln(n + theta_value)
-        return t3 + b * scipy.special.gammaln(theta_value + 1)
+        t2 = _times(t1, np.log(theta_value)) - theta_value - b * _gammaln(n + theta_value)
+        return t2 + b * _gammaln(theta_value + 1)
 
     theta = _draw(_Numeric(kernel, 0, None), rng, (*leading, 1), "theta", log)
     return (theta,)
@@ -600,6 +606,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1250,7 +1258,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -1285,6 +1293,13 @@ def _total(values: Array, rows: _Rows) -> Array:
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
         return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
 
 
 def _column_sums(values: Array) -> Array:
@@ -1457,9 +1472,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1605,8 +1624,26 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1743,7 +1780,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1754,11 +1791,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1789,8 +1826,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

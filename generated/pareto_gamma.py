@@ -112,6 +112,7 @@ class Statistic(NamedTuple):
     total_least: Array
     total_x: Array
     total_x_least: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -204,6 +205,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[3]),
         _merged(np.add, columns[4]),
         _merged(np.add, columns[5]),
+        _merged(np.add, columns[6]),
     )
 
 
@@ -238,9 +240,16 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         return 0.0
 
     def formula(
-        xp: Any, a: Array, n_1: Array, b: Array, total_x_1: Array, total_least_1: Array, total_x_least_1: Array
+        xp: Any,
+        a: Array,
+        n_1: Array,
+        fractional_1: Array,
+        b: Array,
+        total_x_1: Array,
+        total_least_1: Array,
+        total_x_least_1: Array,
     ) -> Any:
-        t1 = xp.counted(n_1)
+        t1 = xp.counted(n_1, fractional_1)
         t2 = t1 * xp.log(b)
         t3 = t1 + a
         t4 = xp.rounded(total_x_1)
@@ -253,8 +262,9 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         return (t9, _rising_error(a), t2, t10, t7, t5, t4, 64 * t8, t8)
 
     t11 = statistic.total_x_least
-    t12 = _Guarded(formula, a, statistic.n, b, statistic.total_x, statistic.total_least, t11)
-    return _as_log(t12(), statistic)
+    t12 = statistic.total_least
+    t13 = statistic.fractional
+    return _as_log(_Guarded(formula, a, statistic.n, t13, b, statistic.total_x, t12, t11)(), statistic)
 
 
 @_door("x")
@@ -436,8 +446,9 @@ def group_statistic(
         x = _check("x", x, rows.first, 1, at_least=least)
         x_values = _float(x)
         t2 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(least, x_values), rows)
-        t3 = _group_total(np.log(x_values), rows)
-        return (rows.n, _group_total(np.log(least), rows), t3, t2)
+        t3 = _group_total(_has_fraction(rows), rows)
+        t4 = _group_total(np.log(x_values), rows)
+        return (rows.n, _group_total(np.log(least), rows), t4, t2, t3)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, least)
 
@@ -449,7 +460,7 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyperpa
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
 
@@ -474,14 +485,20 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
 
         def of_rows(
-            a: Array, n_1: Array, b: Array, total_x_1: Array, total_least_1: Array, total_x_least_1: Array
+            a: Array,
+            n_1: Array,
+            fractional_1: Array,
+            b: Array,
+            total_x_1: Array,
+            total_least_1: Array,
+            total_x_least_1: Array,
         ) -> tuple:
-            t1 = xp.counted(n_1)
+            t1 = xp.counted(n_1, fractional_1)
             t2 = t1 * xp.log(b)
             t3 = t1 + a
             t4 = xp.rounded(total_x_1)
@@ -496,7 +513,9 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
         return of_rows
 
     t11 = statistic.total_x_least
-    return _logs_for_groups(_Guarded(formula)(a, statistic.n, b, statistic.total_x, statistic.total_least, t11), table)
+    t12 = statistic.total_least
+    t13 = statistic.fractional
+    return _logs_for_groups(_Guarded(formula)(a, statistic.n, t13, b, statistic.total_x, t12, t11), table)
 
 
 @_door()
@@ -506,13 +525,15 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(b: Array, a: Array, n_1: Array, total_least_1: Array, total_x_1: Array) -> tuple:
+        def of_rows(
+            b: Array, a: Array, n_1: Array, fractional_1: Array, total_least_1: Array, total_x_1: Array
+        ) -> tuple:
             t1 = xp.either(_digamma, _decimal_digamma, a)
-            t2 = xp.counted(n_1) + a
+            t2 = xp.counted(n_1, fractional_1) + a
             t3 = xp.either(_digamma, _decimal_digamma, t2)
             t4 = xp.rounded(total_least_1)
             t5 = xp.rounded(total_x_1)
@@ -523,23 +544,26 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
 
         return of_rows
 
-    t9 = _Guarded(formula)(b, a, statistic.n, statistic.total_least, statistic.total_x)
+    t9 = statistic.total_least
+    t10 = _Guarded(formula)(b, a, statistic.n, statistic.fractional, t9, statistic.total_x)
 
     def formula2(xp: Any) -> Any:
 
-        def of_rows2(a: Array, b: Array, n_1: Array, total_least_1: Array, total_x_1: Array) -> tuple:
-            t10 = xp.counted(n_1) + a
-            t11 = xp.rounded(total_least_1)
-            t12 = xp.rounded(total_x_1)
-            t13 = b - t11 + t12
-            t14 = t10 / t13
-            t15 = xp.relative(abs(t11) + abs(t12), t13)
-            return (a / b - t14, t15 * t14, t14)
+        def of_rows2(
+            a: Array, b: Array, n_1: Array, fractional_1: Array, total_least_1: Array, total_x_1: Array
+        ) -> tuple:
+            t11 = xp.counted(n_1, fractional_1) + a
+            t12 = xp.rounded(total_least_1)
+            t13 = xp.rounded(total_x_1)
+            t14 = b - t12 + t13
+            t15 = t11 / t14
+            t16 = xp.relative(abs(t12) + abs(t13), t14)
+            return (a / b - t15, t16 * t15, t15)
 
         return of_rows2
 
-    t16 = _Guarded(formula2)(a, b, statistic.n, statistic.total_least, statistic.total_x)
-    return Hyperparameters(a=_for_groups("a", t9, count), b=_for_groups("b", t16, count))
+    t17 = _Guarded(formula2)(a, b, statistic.n, statistic.fractional, t9, statistic.total_x)
+    return Hyperparameters(a=_for_groups("a", t10, count), b=_for_groups("b", t17, count))
 
 
 @_door("x")
@@ -619,7 +643,12 @@ def _summarise(x: Array, evidence: bool, /, *, least: Array, weights: Array = No
         x = _check("x", x, rows.first, 1, at_least=least)
         x_values = _float(x)
         part = Statistic(
-            DIGEST, 1, rows.n, total_least=_total(np.log(least), rows), total_x=_total(np.log(x_values), rows)
+            DIGEST,
+            1,
+            rows.n,
+            total_least=_total(np.log(least), rows),
+            total_x=_total(np.log(x_values), rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
         if not evidence:
             return part
@@ -701,9 +730,12 @@ def _draw_data(
     return x[..., 0]
 
 
+@np.errstate(all="ignore")
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
     t1 = np.add(first[1], second[1])
-    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+    t2 = np.add(first[2], second[2])
+    t3 = np.add(first[3], second[3])
+    return (first[0] + second[0], t1, t2, t3, np.add(first[4], second[4]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -760,6 +792,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1443,6 +1477,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1580,9 +1621,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1728,6 +1773,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1759,6 +1817,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1784,7 +1847,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1795,11 +1858,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1830,8 +1893,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

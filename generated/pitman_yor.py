@@ -34,7 +34,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "43253e30ebcf6c6406927c2ca5d7f974df436ffc4f9b4fee209af8267264716b"
+DIGEST = "f9426601310509709ac2a2f1e0e34e74807ca15026b8f885015ad4ae1aeb874d"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor',
@@ -226,6 +226,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "a608724015c070a1692c945966e84934c3b7f7625a736df2c6cd2a70934b0551"
+DIGEST = "1e7e5064c5396f96c2ce0af463fc687af6f6178b80c004dcf28843e80fa9cada"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_bernoullis',
@@ -394,6 +394,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

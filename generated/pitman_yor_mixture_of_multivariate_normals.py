@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "8159dea2586a951952561f93ebf42cf3e122d95dd03674d169fe1156531dd4f8"
+DIGEST = "f1b42a95f380d45d93b1713df4c067f920f7188a7175f72a499bb321c5142854"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_multivariate_normals',
@@ -718,6 +718,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

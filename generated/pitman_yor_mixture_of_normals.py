@@ -49,7 +49,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "7ff33b463563659879c0e79137deeeda612232ee7c6b22e29687cc4ddbf1dc9d"
+DIGEST = "bb598045e6ebcd9066bdbcc2d899c4a90829ea1b28fda09d5103f76c41272c21"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_normals',
@@ -522,6 +522,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "1be8b518e83db5a9b40f23abc9f9089256a6400a3d8bf35ec70ac4d3f90fc6b6"
+DIGEST = "d06ec717c4afbdeab6fe4151846f4f8e9a940f96a103dba8be8763d7b2e2198b"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_poissons',
@@ -406,6 +406,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

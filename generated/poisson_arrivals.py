@@ -102,6 +102,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     total_x: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -165,7 +166,7 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) 
             t4 = xp.numbers(_after(0, x))[..., :-1]
             t5 = x - t4
             t6 = _sum(t5) / b
-            t8 = xp.times(t3, abs(xp.relative(abs(t6) + abs(_sum(abs(t5) + abs(t4)) / b), t6 + 1)))
+            t8 = xp.times(t3, abs(xp.relative(abs(t6) + abs(_sum(abs(t5) + t4) / b), t6 + 1)))
             return (t2 - xp.times(t3, xp.log1p(t6)), t7, t1, t8, t2)
 
         return of_rows
@@ -186,10 +187,13 @@ def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) ->
     return _summarise(x, True, weights=weights, size=size)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -223,8 +227,8 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     if statistic.n == 0:
         return 0.0
 
-    def formula(xp: Any, a: Array, n_1: Array, size_1: Array, b: Array, total_x_1: Array) -> Any:
-        t1 = xp.counted(n_1)
+    def formula(xp: Any, a: Array, n_1: Array, fractional_1: Array, size_1: Array, b: Array, total_x_1: Array) -> Any:
+        t1 = xp.counted(n_1, fractional_1)
         t2 = t1 * (size_1 - 1)
         t3 = t1 + t2
         t4 = xp.log(b) * (-t1 - t2)
@@ -236,7 +240,8 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         t10 = xp.relative(abs(t7) + abs(_sum(abs(t6)) / b), t7 + 1) * t5
         return (t9, _rising_error(a), t4, t10, t8)
 
-    return _as_log(_Guarded(formula, a, statistic.n, np.float64(size), b, statistic.total_x)(), statistic)
+    t11 = statistic.fractional
+    return _as_log(_Guarded(formula, a, statistic.n, t11, np.float64(size), b, statistic.total_x)(), statistic)
 
 
 @_door("x")
@@ -254,7 +259,7 @@ def log_likelihood(x: Array, /, *, rate: Array, size: int | None = None) -> Floa
             t1 = xp.numbers(_after(0, x))[..., :-1]
             t2 = rate * (x - t1)
             t3 = xp.log(rate) - t2
-            return (_sum(t3), _sum(abs(t3) + abs(t1 * rate) + abs(t2)))
+            return (_sum(t3), _sum(abs(t3) + t1 * rate + abs(t2)))
 
         return of_rows
 
@@ -456,7 +461,8 @@ def group_statistic(
     def summarise(rows: _Rows, x: Array) -> tuple:
         x_values = _float(x)
         x = _check("x", x, rows.first, 2, above=_after(0, x_values)[..., :-1])
-        return (rows.n, _group_total(_Guarded(formula, tolerance=1e-11, floor=0)(x_values), rows))
+        t2 = _group_total(_Guarded(formula, tolerance=1e-11, floor=0)(x_values), rows)
+        return (rows.n, t2, _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -469,7 +475,7 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int 
     size = _size(size)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
 
     def formula(xp: Any) -> Any:
 
@@ -494,13 +500,13 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
     size = _size(size)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
 
     def formula(xp: Any, size_1: Array) -> Any:
         t2 = size_1 - 1
 
-        def of_rows(a: Array, n_1: Array, b: Array, total_x_1: Array) -> tuple:
-            t1 = xp.counted(n_1)
+        def of_rows(a: Array, n_1: Array, fractional_1: Array, b: Array, total_x_1: Array) -> tuple:
+            t1 = xp.counted(n_1, fractional_1)
             t3 = t1 * t2
             t4 = t1 + t3
             t5 = xp.log(b) * (-t1 - t3)
@@ -514,7 +520,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula, np.float64(size))(a, statistic.n, b, statistic.total_x), table)
+    t12 = _Guarded(formula, np.float64(size))
+    return _logs_for_groups(t12(a, statistic.n, statistic.fractional, b, statistic.total_x), table)
 
 
 @_door()
@@ -525,14 +532,14 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
     size = _size(size)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
 
     def formula(xp: Any, size_1: Array) -> Any:
         t3 = size_1 - 1
 
-        def of_rows(b: Array, a: Array, n_1: Array, total_x_1: Array) -> tuple:
+        def of_rows(b: Array, a: Array, n_1: Array, fractional_1: Array, total_x_1: Array) -> tuple:
             t1 = xp.either(_digamma, _decimal_digamma, a)
-            t2 = xp.counted(n_1)
+            t2 = xp.counted(n_1, fractional_1)
             t4 = a + (t2 + t2 * t3)
             t5 = xp.either(_digamma, _decimal_digamma, t4)
             t6 = xp.rounded(total_x_1)
@@ -545,13 +552,13 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
         return of_rows
 
     t11 = np.float64(size)
-    t12 = _Guarded(formula, t11)(b, a, statistic.n, statistic.total_x)
+    t12 = _Guarded(formula, t11)(b, a, statistic.n, statistic.fractional, statistic.total_x)
 
     def formula2(xp: Any, size_1: Array) -> Any:
         t14 = size_1 - 1
 
-        def of_rows2(a: Array, b: Array, n_1: Array, total_x_1: Array) -> tuple:
-            t13 = xp.counted(n_1)
+        def of_rows2(a: Array, b: Array, n_1: Array, fractional_1: Array, total_x_1: Array) -> tuple:
+            t13 = xp.counted(n_1, fractional_1)
             t15 = a + (t13 + t13 * t14)
             t16 = xp.rounded(total_x_1)
             t17 = _sum(t16)
@@ -562,7 +569,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
 
         return of_rows2
 
-    t21 = _Guarded(formula2, t11)(a, b, statistic.n, statistic.total_x)
+    t21 = _Guarded(formula2, t11)(a, b, statistic.n, statistic.fractional, statistic.total_x)
     return Hyperparameters(a=_for_groups("a", t12, count), b=_for_groups("b", t21, count))
 
 
@@ -585,7 +592,7 @@ def group_log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = 
             t4 = x - t3
             t5 = _sum(t4) / b
             t6 = xp.times(t2, xp.log1p(t5))
-            t7 = xp.times(t2, abs(xp.relative(abs(t5) + abs(_sum(abs(t4) + abs(t3)) / b), t5 + 1)))
+            t7 = xp.times(t2, abs(xp.relative(abs(t5) + abs(_sum(abs(t4) + t3) / b), t5 + 1)))
             t8 = xp.either(_log_rising, _decimal_log_rising, a, size_1) - t1 - t6
             return (t8, _rising_error(a), t1, t7, t6)
 
@@ -661,7 +668,11 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
         x_values = _float(x)
         x = _check("x", x, rows.first, 2, above=_after(0, x_values)[..., :-1])
         return Statistic(
-            DIGEST, size, rows.n, total_x=_total(_Guarded(formula, tolerance=1e-11, floor=0)(x_values), rows)
+            DIGEST,
+            size,
+            rows.n,
+            total_x=_total(_Guarded(formula, tolerance=1e-11, floor=0)(x_values), rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
 
     return _reduce(summarise, merge, weights, x)
@@ -758,7 +769,7 @@ def _draw_data(
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]))
+    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -811,6 +822,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1579,6 +1592,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1716,9 +1736,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1864,6 +1888,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1887,6 +1924,11 @@ def _log_gamma_front(a: Array, x: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1912,7 +1954,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1923,11 +1965,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1958,8 +2000,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:

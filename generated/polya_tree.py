@@ -102,6 +102,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     total_x_2: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -185,7 +186,12 @@ def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -213,9 +219,9 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     if statistic.n == 0:
         return 0.0
 
-    def formula(xp: Any, a: Array, total_x_1: Array, b: Array, total_x_2_1: Array) -> Any:
-        t1 = xp.counted(total_x_1)
-        t2 = xp.counted(total_x_2_1)
+    def formula(xp: Any, a: Array, total_x_1: Array, fractional_1: Array, b: Array, total_x_2_1: Array) -> Any:
+        t1 = xp.counted(total_x_1, fractional_1)
+        t2 = xp.counted(total_x_2_1, fractional_1)
         t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
         t4 = a + b
         t5 = xp.either(_log_rising, _decimal_log_rising, t4, t1 + t2)
@@ -223,7 +229,8 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         t7 = abs(t6) + abs(_rising_error(a)) + abs(_rising_error(b)) + abs(t3)
         return (_sum(t6), _sum(t7 + abs(_rising_error(t4)) + abs(t5)))
 
-    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.total_x_2)(), statistic)
+    t8 = statistic.fractional
+    return _as_log(_Guarded(formula, a, statistic.total_x, t8, b, statistic.total_x_2)(), statistic)
 
 
 @_door("x")
@@ -270,14 +277,12 @@ def log_prior(*, theta: Array, a: Array, b: Array, size: int | None = None) -> f
         t3 = -xp.gammaln(a) - t1 + t2
         t4 = a - 1
         t5 = b - 1
-        t8 = abs(t1)
-        t9 = abs(t2)
-        t10 = abs(t3)
+        t8 = 1 * xp.ratio(1, 1) + 1 + abs(t1) + 1 + abs(t2) + abs(t3)
 
         def of_rows(theta: Array) -> tuple:
             t6 = t5 * xp.log1p(-theta)
             t7 = t3 + t4 * xp.log(theta) + t6
-            return (_sum(t7), _sum(abs(t7) + 1 + 1 + t8 + 1 + t9 + t10 + abs(t6)))
+            return (_sum(t7), _sum(t8 + abs(t7) + abs(t6)))
 
         return of_rows
 
@@ -440,7 +445,7 @@ def group_statistic(
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _labels("x", x, rows.first, t1)
         t2 = _group_turn_counts(x, rows, size)
-        return (rows.n, t2[0], t2[1])
+        return (rows.n, t2[0], t2[1], _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -453,7 +458,7 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int 
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
     return Hyperparameters(
         a=_for_groups("a", a + statistic.total_x, count, size), b=_for_groups("b", b + statistic.total_x_2, count, size)
     )
@@ -467,13 +472,13 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, total_x_1: Array, b: Array, total_x_2_1: Array) -> tuple:
-            t1 = xp.counted(total_x_1)
-            t2 = xp.counted(total_x_2_1)
+        def of_rows(a: Array, total_x_1: Array, fractional_1: Array, b: Array, total_x_2_1: Array) -> tuple:
+            t1 = xp.counted(total_x_1, fractional_1)
+            t2 = xp.counted(total_x_2_1, fractional_1)
             t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
             t4 = a + b
             t5 = xp.either(_log_rising, _decimal_log_rising, t4, t1 + t2)
@@ -483,7 +488,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, statistic.total_x_2), table)
+    t8 = statistic.fractional
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, t8, b, statistic.total_x_2), table)
 
 
 @_door()
@@ -494,40 +500,41 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, b: Array, total_x_1: Array, total_x_2_1: Array) -> tuple:
+        def of_rows(a: Array, b: Array, total_x_1: Array, fractional_1: Array, total_x_2_1: Array) -> tuple:
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t4 = xp.counted(total_x_1)
+            t4 = xp.counted(total_x_1, fractional_1)
             t5 = xp.either(_digamma, _decimal_digamma, a + t4)
-            t6 = xp.counted(total_x_2_1)
+            t6 = xp.counted(total_x_2_1, fractional_1)
             t7 = xp.either(_digamma, _decimal_digamma, t1 + (t4 + t6))
             return (t2 - t3 + t5 - t7, t3, t5, t7)
 
         return of_rows
 
-    t8 = _Guarded(formula)(a, b, statistic.total_x, statistic.total_x_2)
+    t8 = statistic.fractional
+    t9 = _Guarded(formula)(a, b, statistic.total_x, t8, statistic.total_x_2)
 
     def formula2(xp: Any) -> Any:
 
-        def of_rows2(a: Array, b: Array, total_x_2_1: Array, total_x_1: Array) -> tuple:
-            t9 = a + b
-            t10 = xp.either(_digamma, _decimal_digamma, t9)
-            t11 = xp.either(_digamma, _decimal_digamma, b)
-            t12 = xp.counted(total_x_2_1)
-            t13 = xp.either(_digamma, _decimal_digamma, b + t12)
-            t14 = xp.counted(total_x_1)
-            t15 = xp.either(_digamma, _decimal_digamma, t9 + (t14 + t12))
-            return (t10 - t11 + t13 - t15, t11, t13, t15)
+        def of_rows2(a: Array, b: Array, total_x_2_1: Array, fractional_1: Array, total_x_1: Array) -> tuple:
+            t10 = a + b
+            t11 = xp.either(_digamma, _decimal_digamma, t10)
+            t12 = xp.either(_digamma, _decimal_digamma, b)
+            t13 = xp.counted(total_x_2_1, fractional_1)
+            t14 = xp.either(_digamma, _decimal_digamma, b + t13)
+            t15 = xp.counted(total_x_1, fractional_1)
+            t16 = xp.either(_digamma, _decimal_digamma, t10 + (t15 + t13))
+            return (t11 - t12 + t14 - t16, t12, t14, t16)
 
         return of_rows2
 
-    t16 = _Guarded(formula2)(a, b, statistic.total_x_2, statistic.total_x)
-    return Hyperparameters(a=_for_groups("a", t8, count, size), b=_for_groups("b", t16, count, size))
+    t17 = _Guarded(formula2)(a, b, statistic.total_x_2, t8, statistic.total_x)
+    return Hyperparameters(a=_for_groups("a", t9, count, size), b=_for_groups("b", t17, count, size))
 
 
 @_door("x")
@@ -548,7 +555,7 @@ def group_log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = 
             t4 = xp.log(b) - t2
             t5 = xp.either(_path_sums, None, size, t3, t4)
             t6 = abs(t2)
-            t7 = abs(t5) + abs(xp.either(_path_sums, None, size, abs(t3) + 1 + t6, abs(t4) + 1 + t6))
+            t7 = abs(t5) + abs(xp.either(_path_sums, None, size, 1 + abs(t3) + t6, 1 + abs(t4) + t6))
             return (_at_label(t5, x), _at_label(t7, x))
 
         return of_rows
@@ -613,7 +620,9 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _labels("x", x, rows.first, t1)
         t2 = _turn_counts(x, rows, size)
-        return Statistic(DIGEST, size, rows.n, total_x=t2[0], total_x_2=t2[1])
+        return Statistic(
+            DIGEST, size, rows.n, total_x=t2[0], total_x_2=t2[1], fractional=_total(_has_fraction(rows), rows)
+        )
 
     return _reduce(summarise, merge, weights, x)
 
@@ -696,7 +705,8 @@ def _draw_data(
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
+    t1 = np.add(first[1], second[1])
+    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -749,6 +759,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1151,6 +1163,8 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, above
     if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
         return array
     length = max(length, 0)
+    if array.ndim == 0 and "total" not in domain:  # one number is checked once
+        return np.full(length, _check(name, array.reshape(1)[:length], above=above, **domain))
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -1491,13 +1505,61 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
         if high < min(len(x) // 4, _EXACT[x.itemsize]):
-            low = int(x.min())
+            low = int(x[:_FEW].min() and x.min())  # a 0 among the first few saves a pass
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
                 return _each(formula, x, *known, width=width)
             return np.concatenate([np.zeros(low), table]).take(x[:, 0].astype(np.intp, copy=False), mode="wrap")
     return _each(formula, x, *known, width=width)
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
+    if values.size == len(values):
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
 
 
 def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
@@ -1617,9 +1679,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1765,6 +1831,19 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
         return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1791,6 +1870,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1826,7 +1910,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1837,11 +1921,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1872,8 +1956,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 def _rising_error(start: Array) -> Array:
@@ -2376,9 +2461,13 @@ class _Enumerated(_Law):
         return draws
 
 
+def _leftmost_leaf(size: int) -> int:
+    return 1 << ((2 * size + 1).bit_length() - 1)
+
+
 def _leaves(cells: Array, size: int) -> Array:
     """The node of each cell. Cells count from the left, so the deepest come first; node i has children 2i, 2i + 1."""
-    nodes = cells + (1 << ((2 * size + 1).bit_length() - 1))
+    nodes = cells + _leftmost_leaf(size)
     return np.where(nodes > 2 * size + 1, nodes - (size + 1), nodes)
 
 
@@ -2386,7 +2475,7 @@ def _cells(nodes: Array, size: int) -> Array:
     """The cell that each node lies in."""
     while (deep := nodes > 2 * size + 1).any():
         nodes = np.where(deep, nodes // 2, nodes)
-    return (nodes - (1 << ((2 * size + 1).bit_length() - 1))) % (size + 1)
+    return (nodes - _leftmost_leaf(size)) % (size + 1)
 
 
 def _paths(cells: Array, size: int) -> Array:
@@ -2399,7 +2488,8 @@ def _paths(cells: Array, size: int) -> Array:
 
 def _path_sums(size: int, left: Array, right: Array) -> Array:
     """For each cell, the sum along its path of `left` at the nodes where it turns left, and `right` at the others."""
-    return _sums_down_to_nodes(size, left, right)[..., _leaves(np.arange(size + 1), size)]
+    sums, leftmost = _sums_down_to_nodes(size, left, right), _leftmost_leaf(size)
+    return np.concatenate([sums[..., leftmost:], sums[..., size + 1 : leftmost]], -1)
 
 
 def _sums_down_to_nodes(size: int, left: Array, right: Array) -> Array:
@@ -2408,16 +2498,20 @@ def _sums_down_to_nodes(size: int, left: Array, right: Array) -> Array:
     sums[..., 2::2], sums[..., 3::2] = left, right
     for level in range(1, size.bit_length()):
         start, stop = 1 << level, min(2 << level, size + 1)
-        sums[..., 2 * start : 2 * stop] += np.repeat(sums[..., start:stop], 2, -1)
+        parents = sums[..., start:stop]
+        for children in (sums[..., 2 * start : 2 * stop : 2], sums[..., 2 * start + 1 : 2 * stop : 2]):
+            children += parents
     return sums
 
 
 def _turn_counts(cells: Array, rows: _Rows, size: int) -> Array:
     """The weight of the paths that turn left at each node, and of those that turn right."""
-    counts = _float(np.bincount(_leaves(cells[:, 0], size), rows.weights, 2 * size + 2))
+    by_cell, counts = np.bincount(cells[:, 0], rows.weights, size + 1), np.zeros(2 * size + 2)
+    leftmost = _leftmost_leaf(size)
+    counts[leftmost:], counts[size + 1 : leftmost] = np.split(by_cell, [len(counts) - leftmost])
     for level in range(size.bit_length(), 0, -1):
         start, stop = 1 << (level - 1), min(1 << level, size + 1)
-        counts[start:stop] = counts[2 * start : 2 * stop].reshape(-1, 2).sum(1)
+        counts[start:stop] = counts[2 * start : 2 * stop : 2] + counts[2 * start + 1 : 2 * stop : 2]
     return counts[2:].reshape(-1, 2).T
 
 
@@ -2494,6 +2588,14 @@ def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
     pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
     leading = (values + pivots) - pivots
     return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
 
 
 def _counts_by_group(labels: Array, rows: _GroupedRows, size: int) -> Array:

@@ -37,7 +37,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "f97273190014970c32fa54310a9689cf43baffaf925ddc742075549d459d5610"
+DIGEST = "c6a446a0ed8af6e4f1adb37c46b6ee2d0860e71f330f6408f2953c50bddb894c"
 MODEL = {
     'format': 1,
     'name': 'probit_regression',
@@ -208,6 +208,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

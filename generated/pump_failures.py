@@ -40,7 +40,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "9b5a5c14e0e86c8047d17ade8d5bbfbc53429fb4081b5d53900016b33759957e"
+DIGEST = "a65cfc0424cf8cc727cd52949f97bd1e4beb695b9c6acfeabe6b44edea7fcb9a"
 MODEL = {
     'format': 1,
     'name': 'pump_failures',
@@ -204,6 +204,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -45,7 +45,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "1a6ce91555f6fc2d28456af93c1e401277564b7156f4476a2ab741543acaf164"
+DIGEST = "dd2917f8a5b8d2a947af4ea277c906bcc7c49d0a19264fcc863c5226a2b92ae8"
 MODEL = {
     'format': 1,
     'name': 'spike_and_slab_regression',
@@ -264,6 +264,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -41,7 +41,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "5a5ef66febdd77a82284fc0645b34c83215e4a645fb63662a3704da9167be5b6"
+DIGEST = "21703eaf510de636c44d114faf45339b1230590c993ef9a21e5c6f3cc95db6f9"
 MODEL = {
     'format': 1,
     'name': 'stochastic_block_model',
@@ -262,6 +262,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

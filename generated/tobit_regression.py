@@ -40,7 +40,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "6d356ca2d8e91c934d8f3bbc9942158ea44d1188f70a96b45d854925b72f006e"
+DIGEST = "d8be5e342e9db4bd43e145aa91aad1dda6251e641a5c7c6759e5d32400e26d6d"
 MODEL = {
     'format': 1,
     'name': 'tobit_regression',
@@ -230,6 +230,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

@@ -101,6 +101,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     largest_x: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -168,10 +169,13 @@ def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
     return _summarise(x, True, weights=weights)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.maximum, columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.maximum, columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -198,14 +202,15 @@ def log_evidence_from(statistic: Statistic, /, *, least: Array, k: Array) -> flo
     if statistic.n == 0:
         return 0.0
 
-    def formula(xp: Any, k: Array, n_1: Array, least: Array, largest_x_1: Array) -> Any:
-        t1 = xp.counted(n_1) + k
+    def formula(xp: Any, k: Array, n_1: Array, fractional_1: Array, least: Array, largest_x_1: Array) -> Any:
+        t1 = xp.counted(n_1, fractional_1) + k
         t2 = xp.log(t1)
         t3 = k * xp.log(least)
         t4 = t1 * xp.log(np.maximum(least, largest_x_1))
         return (xp.log(k) - t2 + t3 - t4, t2, t3, t1, t4)
 
-    return _as_log(_Guarded(formula, k, statistic.n, least, statistic.largest_x)(), statistic)
+    t5 = _Guarded(formula, k, statistic.n, statistic.fractional, least, statistic.largest_x)
+    return _as_log(t5(), statistic)
 
 
 @_door("x")
@@ -362,7 +367,7 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = 
 
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _check("x", x, rows.first, 1, above=0)
-        return (rows.n, _group_largest(_float(x), rows))
+        return (rows.n, _group_largest(_float(x), rows), _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -374,7 +379,7 @@ def group_update(table: tuple[Floats, ...], /, *, least: Array, k: Array) -> Hyp
     count = _group_count(table)
     least = _scalar("least", least, count, above=0)
     k = _scalar("k", k, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
     return Hyperparameters(
         least=_for_groups("least", np.maximum(least, statistic.largest_x), count),
         k=_for_groups("k", statistic.n + k, count),
@@ -388,12 +393,12 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, least: Array, k: Array) 
     count = _group_count(table)
     least = _scalar("least", least, count, above=0)
     k = _scalar("k", k, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(k: Array, n_1: Array, least: Array, largest_x_1: Array) -> tuple:
-            t1 = xp.counted(n_1) + k
+        def of_rows(k: Array, n_1: Array, fractional_1: Array, least: Array, largest_x_1: Array) -> tuple:
+            t1 = xp.counted(n_1, fractional_1) + k
             t2 = xp.log(t1)
             t3 = k * xp.log(least)
             t4 = t1 * xp.log(np.maximum(least, largest_x_1))
@@ -401,7 +406,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, least: Array, k: Array) 
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(k, statistic.n, least, statistic.largest_x), table)
+    return _logs_for_groups(_Guarded(formula)(k, statistic.n, statistic.fractional, least, statistic.largest_x), table)
 
 
 @_door("x")
@@ -473,7 +478,9 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statist
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, above=0)
-        return Statistic(DIGEST, 1, rows.n, largest_x=_largest(_float(x), rows))
+        return Statistic(
+            DIGEST, 1, rows.n, largest_x=_largest(_float(x), rows), fractional=_total(_has_fraction(rows), rows)
+        )
 
     return _reduce(summarise, merge, weights, x)
 
@@ -510,7 +517,7 @@ def _draw_data(leading: tuple[int, ...], /, *, bound: Array, rng: np.random.Gene
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.maximum(first[1], second[1]))
+    return (first[0] + second[0], np.maximum(first[1], second[1]), np.add(first[2], second[2]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -567,6 +574,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1211,6 +1220,54 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     return result[:, 0]
 
 
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
+    if values.size == len(values):
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
+
+
 def _per_row(values: Array, rows: Any) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
 
@@ -1319,9 +1376,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1422,6 +1483,19 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
 
 
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1448,6 +1522,11 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
+        start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
+        logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
+        logs[taken] = _log_rising(start[taken], steps[taken])
+        return logs
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
@@ -1468,7 +1547,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1479,11 +1558,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1514,8 +1593,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:
@@ -1995,6 +2075,14 @@ def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
     pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
     leading = (values + pivots) - pivots
     return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
 
 
 def _group_largest(values: Array, rows: _GroupedRows) -> Array:

@@ -35,7 +35,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "4814b488f552c23b0f1ed72dd7220dbed290bbe5d20c36249848a9783ba6d27e"
+DIGEST = "7f584ffeb61b696c484db3ba5d7fb9fda33d9b573c8983c6a6ed3bc477a63604"
 MODEL = {
     'format': 1,
     'name': 'uniform_set_partitions',
@@ -211,6 +211,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix

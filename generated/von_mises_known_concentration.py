@@ -113,6 +113,7 @@ class Statistic(NamedTuple):
     total_x_kappa: Array
     total_x_kappa_2: Array
     total_kappa: Array = None
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -213,6 +214,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[3]),
         _merged(np.add, columns[4]),
         _merged(np.add, columns[5]),
+        _merged(np.add, columns[6]),
     )
 
 
@@ -455,7 +457,8 @@ def group_statistic(
         x_values = _float(x)
         t3 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(kappa), rows)
         t4 = _group_total(kappa * np.cos(x_values), rows)
-        return (rows.n, t4, _group_total(kappa * np.sin(x_values), rows), t3)
+        t5 = _group_total(kappa * np.sin(x_values), rows)
+        return (rows.n, t4, t5, t3, _group_total(_has_fraction(rows), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, kappa)
 
@@ -467,7 +470,7 @@ def group_update(table: tuple[Floats, ...], /, *, c: Array, s: Array) -> Hyperpa
     count = _group_count(table)
     c = _scalar("c", c, count)
     s = _scalar("s", s, count)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
 
@@ -498,7 +501,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, c: Array, s: Array) -> F
     count = _group_count(table)
     c = _scalar("c", c, count)
     s = _scalar("s", s, count)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
         t10 = xp.ratio(1, 1)
@@ -621,6 +624,7 @@ def _summarise(x: Array, evidence: bool, /, *, kappa: Array, weights: Array = No
             rows.n,
             total_x_kappa=_total(kappa * np.cos(x_values), rows),
             total_x_kappa_2=_total(kappa * np.sin(x_values), rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
         if not evidence:
             return part
@@ -706,9 +710,12 @@ def _draw_data(
     return x[..., 0]
 
 
+@np.errstate(all="ignore")
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
     t1 = np.add(first[1], second[1])
-    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+    t2 = np.add(first[2], second[2])
+    t3 = np.add(first[3], second[3])
+    return (first[0] + second[0], t1, t2, t3, np.add(first[4], second[4]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -765,6 +772,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1429,6 +1438,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1566,9 +1582,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1746,6 +1766,19 @@ def _decimal_log_besseli(order: _D, x: _D) -> _D:
         return x - _decimal_ln(2 * _decimal_pi() * x) / 2 + _hankel(order, -x)
     series = _plain_series(x * x / 4, [], [_D(1), order + 1])
     return (order and order * _decimal_ln(x / 2)) - _decimal_gammaln(order + 1) + _decimal_ln(abs(series))
+
+
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
 
 
 _FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding
@@ -1927,7 +1960,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1938,11 +1971,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1973,8 +2006,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:

@@ -111,6 +111,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     total_x_mu: Array
+    fractional: Array = 0.0
 
 
 def _door(sample: str = "") -> Callable:
@@ -199,10 +200,13 @@ def statistic(x: Array, /, *, mu: Array, weights: Array = None) -> Statistic:
     return _summarise(x, True, mu=mu, weights=weights)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -233,8 +237,8 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, r: Array) -> float:
     if statistic.n == 0:
         return 0.0
 
-    def formula(xp: Any, n_1: Array, given_1: Array, given_2: Array) -> Any:
-        t1 = xp.counted(n_1)
+    def formula(xp: Any, n_1: Array, fractional_1: Array, given_1: Array, given_2: Array) -> Any:
+        t1 = xp.counted(n_1, fractional_1)
         t2 = xp.log(xp.pi)
         t3 = xp.rounded(given_1)
         t4 = xp.rounded(given_2)
@@ -253,7 +257,7 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, r: Array) -> float:
 
     t8 = _float(_log_integral(kernel2, 0, None))
     t9 = _float(_log_integral(kernel, 0, None))
-    return _as_log(_Guarded(formula, statistic.n, t9, t8, tolerance=1e-06)(), statistic)
+    return _as_log(_Guarded(formula, statistic.n, statistic.fractional, t9, t8, tolerance=1e-06)(), statistic)
 
 
 @_door("x")
@@ -439,7 +443,11 @@ def _summarise(x: Array, evidence: bool, /, *, mu: Array, weights: Array = None)
     def summarise(rows: _Rows, x: Array, mu: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, at_least=0, below=2 * np.pi)
         return Statistic(
-            DIGEST, 1, rows.n, total_x_mu=_total(_Guarded(formula, tolerance=1e-11, floor=0)(_float(x), mu), rows)
+            DIGEST,
+            1,
+            rows.n,
+            total_x_mu=_total(_Guarded(formula, tolerance=1e-11, floor=0)(_float(x), mu), rows),
+            fractional=_total(_has_fraction(rows), rows),
         )
 
     return _reduce(summarise, merge, weights, x, mu)
@@ -574,6 +582,8 @@ def _array(name: str, value: Array) -> Array:
 
 def _read(name: str, value: Array) -> Array:
     """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if type(value) in _NUMBERS:
+        return np.asarray(value)
     if _has(value, "__dask_graph__"):
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
@@ -1229,6 +1239,13 @@ def _total(values: Array, rows: _Rows) -> Array:
     return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
 
 
+def _has_fraction(rows: _Rows) -> Array:
+    """A column that says which rows have a weight that is not whole; or 0, if none has."""
+    if rows.weights is None or not (flags := np.floor(rows.weights) != rows.weights).any():
+        return 0.0
+    return flags[:, None]
+
+
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
     if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
@@ -1366,9 +1383,13 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
-    def counted(self, values: Array) -> Array:
-        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
-        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+    def counted(self, values: Array, fractional: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if some of the weight is `fractional`."""
+
+        def is_whole(count: _D, fractional: _D) -> bool:
+            return not fractional and abs(count) < 2**53 and count == count.to_integral_value()
+
+        is_exact = np.asarray(_entrywise(is_whole, values, fractional), bool)
         shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
         return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
@@ -1546,6 +1567,19 @@ def _decimal_log_besseli(order: _D, x: _D) -> _D:
         return x - _decimal_ln(2 * _decimal_pi() * x) / 2 + _hankel(order, -x)
     series = _plain_series(x * x / 4, [], [_D(1), order + 1])
     return (order and order * _decimal_ln(x / 2)) - _decimal_gammaln(order + 1) + _decimal_ln(abs(series))
+
+
+_MANY = 2048  # among so many entries, it pays to look for those that need no work
+
+
+def _gammaln(values: Array) -> Array:
+    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
+    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
+    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
+        places = values.astype(np.intp)
+        if (places == values).all():
+            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    return scipy.special.gammaln(values)
 
 
 _FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding
@@ -1727,7 +1761,7 @@ class _InFloats:
 
     pi, inf = np.pi, np.inf
     log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
-    ratio, times = operator.truediv, staticmethod(_times)
+    ratio, times, gammaln = operator.truediv, staticmethod(_times), staticmethod(_gammaln)
 
     @staticmethod
     def number(digits: str) -> float:
@@ -1738,11 +1772,11 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
-    def gammaln(values: Array) -> Array:
-        return scipy.special.gammaln(values)
+    def counted(values: Array, fractional: Array) -> Array:
+        return values
 
     @staticmethod
     def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
@@ -1773,8 +1807,9 @@ class _InFloats:
     @staticmethod
     def gamma_slope(values: Array) -> Array:
         """A bound on the derivative of log Gamma."""
-        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
-        return np.log1p(abs(values)) + 1 / to_pole
+        is_positive = values > 0
+        to_pole = values if np.all(is_positive) else np.where(is_positive, values, abs(values - np.rint(values)))
+        return np.log(1 + abs(values)) + 1 / to_pole
 
 
 class _Guarded:
