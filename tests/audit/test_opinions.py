@@ -4,12 +4,28 @@ import runpy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from random import Random
 
 import pytest
+from flint import ctx, fmpq
 from sympy import Interval, KroneckerDelta, Piecewise, Rational, exp, factorial, floor, pi, sqrt
 
-from workbench import Count, Family, Partitions, Positive, Prefixes, Real, check, scalar
+from workbench import (
+    Count,
+    Family,
+    MultivariateNormal,
+    Partitions,
+    Positive,
+    PositiveDefinite,
+    Prefixes,
+    Real,
+    Subsets,
+    check,
+    scalar,
+)
 from workbench.audit import Opinion, recheck
+from workbench.audit.numbers.effort import Effort
+from workbench.audit.trials import Trial
 from workbench.syntax import terms as t
 from workbench.syntax.statements import AtAllSizes, Statement, UpToSize, Witness
 
@@ -208,3 +224,14 @@ def test_an_opinion_is_reproducible_and_a_thorough_one_goes_further():
 
 def test_an_unknown_claim_is_a_reason():
     assert "no test" in recheck(Statement(exponential(), "family.exchangeable"), PROVED).reason
+
+
+def test_the_fractions_in_a_large_matrix_stay_short():
+    """Each diagonal entry is drawn above a bound that has twice the digits of the one before."""
+    D = Subsets()
+    x, covariance = D.vector("x", Real), D.matrix("covariance", PositiveDefinite)
+    spec = Family(x, MultivariateNormal(x, 0, covariance=covariance)).spec
+    trial = Trial(Statement(spec, "family.normalized"), 14, 13, Random(0), Effort(10**8))
+    with ctx.workprec(1024):
+        entries = trial.parameters("family").values.values()
+    assert max(entry.height_bits() for entry in entries if isinstance(entry, fmpq)) < 10_000

@@ -21,11 +21,13 @@ from workbench import (
     Total,
     Uniform,
     check,
+    load,
     scalar,
 )
+from workbench.syntax import terms as t
 
 HEAD = """from sympy import Piecewise, Heaviside, Rational as Q, exp
-from workbench import *
+from workbench import *; import math; from collections import Counter; from fractions import Fraction
 j, k, x = scalar("j", Binary), scalar("k", Binary), scalar("x", Positive)
 """
 
@@ -85,13 +87,15 @@ def test_a_named_law_keeps_its_support_in_a_claim():
         ("Piecewise((Q(1, 3), (j, k) < (1, 1)), (0, True))", "entry by entry"),
         ("0.25000000000000001", "model.py:4: .*Python rounds 0.25000000000000001 to 0.25"),
         ("0.1234567890123456789 * j", "looks rounded"),
-        ("(1 + 1e-20) / 4", "model.py:4: .*rounded a number to 0.25"),
-        ("sum([1, 1e-20]) * j", "rounded a number to 1.0"),
-        ("-(1 - 2**-60) * j", "rounded a number to -1.0"),
-        ("(lambda tiny: exp(tiny * tiny))(1e-200)", "rounded a number to 0.0"),
-        ("j / (1 / (1 - 1e-9))", "rounded a number to 1.000000001"),
-        ("(10**20 + 1) / 10**20", "rounded a number to 1.0"),
-        ("2**1e-20 * j", "rounded a number to 1.0"),
+        ("2**1e-20 * j", "Python has computed 1.0"),
+        ("(1 + math.exp(-50)) / 4", "Python has computed 0.25"),
+        ("Bernoulli(j, 1 / math.pi) / 2", "looks rounded"),
+        ("Q(1, 8) if j == True else Q(3, 8)", "truth value of Relational"),
+        ("Q(1, 8) if j == Fraction(0) else Q(3, 8)", "truth value of Relational"),
+        ("Q(1, 2) if j == k else 0", "truth value of Relational"),
+        ("Q(1, 2) if j in (0, None) else 0", "truth value of Relational"),
+        ("Q(1, 3) if j + k in {0: 1, 1: 1}.keys() else 0", "cannot see the value"),
+        ("Counter({0: Q(1, 2)})[j]", "A dict cannot see the value of j"),
         ("Q(1, 8) if j - 1 else Q(3, 8)", "cannot see the value of j - 1"),
         ("Q(1, 8) if x - 1 else Q(3, 8)", "cannot see the value of x - 1"),
         ("Q(1, 8) if any([j * k]) else Q(3, 8)", "cannot see the value of j.k"),
@@ -112,9 +116,10 @@ def test_a_match_statement_cannot_see_a_count(tmp_path):
         checked(tmp_path, "match j:\n    case 0: p = 0.25\n    case 0.5 | _: p = 0.5\nmodel = Family(j, p)")
 
 
-def test_a_session_cannot_compare_a_count_with_a_number():
+@pytest.mark.parametrize("test", ["1 if j == 0 else 2", "j != k"])
+def test_a_session_cannot_compare_counts(test):
     with pytest.raises(ModelError, match="cannot see the value of j"):
-        exec("1 if j == 0 else 2", {"__name__": "__main__", "j": scalar("j", Binary)})
+        exec(test, {"__name__": "__main__", "j": scalar("j", Binary), "k": scalar("k", Binary)})
 
 
 @pytest.mark.parametrize(
@@ -124,6 +129,33 @@ def test_a_session_cannot_compare_a_count_with_a_number():
 def test_python_may_compute_what_it_gets_right(tmp_path, quarter):
     report = checked(tmp_path, f"model = Family((j, k), {quarter})")
     assert report["family.normalized"].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("number", "exact"),
+    [
+        ("1 / 3", Fraction(1, 3)),
+        ("0.07**2", Fraction(49, 10**4)),
+        ("1 - 0.9999", Fraction(1, 10**4)),
+        ("sum([1, 1e-20])", 1 + Fraction(1, 10**20)),
+        ("-(1 - 2**-60)", Fraction(1, 2**60) - 1),
+        ("1e-200 * 1e-200", Fraction(1, 10**400)),
+        ("(10**20 + 1) / 10**20", 1 + Fraction(1, 10**20)),
+        ("0.3 % 0.1 + 1 // 0.1", 10),
+        ("Q(0.1)", Fraction(1, 10)),
+        ("0.1234567890123456 * 10", Fraction("1.234567890123456")),
+    ],
+)
+def test_pythons_arithmetic_in_a_model_file_is_exact(tmp_path, number, exact):
+    """SymPy has just seen 1.0, which is the same float as some of these."""
+    path = tmp_path / "model.py"
+    path.write_text(f"{HEAD}exp(1.0)\nmodel = Family(x, exp({number}))")
+    assert t.argument(load(path).spec.laws["family"].density) == t.num(exact)
+
+
+def test_numpys_floats_keep_their_own_arithmetic(tmp_path):
+    body = "import numpy\nmodel = Family((j, k), 1 if ~(numpy.float64(4) / 2 > 0) else 0.25)"
+    assert checked(tmp_path, body)["family.normalized"].verdict == "proved"
 
 
 def test_rounding_that_reaches_no_formula_is_no_error(tmp_path):

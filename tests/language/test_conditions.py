@@ -35,11 +35,20 @@ def test_a_comparison_is_a_condition_on_values(tmp_path, condition, points):
         "density = Cases((Q(1, 3), j == k), (Q(1, 6), True))",
         "special = (k == j) | (k == 0)\ndensity = Piecewise((Q(1, 6), special), (Q(1, 2), True))",
         "rare = lambda: (k != j) & (k > 0)\ndensity = Piecewise((Q(1, 2), rare()), (Q(1, 6), True))",
-        "others = [v for v in (j, k) if v != j and not v == j]\ndensity = (1 + others[0]) / 6",
+        "others = [v for v in (j, k) if v is not j]\ndensity = (1 + others[0]) / 6",
     ],
 )
 def test_two_formulas_make_a_condition_wherever_python_needs_no_answer(tmp_path, body):
     assert verdict(tmp_path, body) == "proved"
+
+
+def test_python_tells_real_variables_apart_in_a_test(tmp_path):
+    body = "u, v = scalar('u', Unit), scalar('v', Unit)\ndensity = Q(len([w for w in (u, v) if w != u]), 4)"
+    assert verdict(tmp_path, body) == "proved"
+
+
+def test_a_chain_may_stand_in_a_class(tmp_path):
+    assert verdict(tmp_path, "class C:\n    top = 1\n    ok = 0 < 0.5 < top\ndensity = Q(int(C.ok), 4)") == "proved"
 
 
 def test_a_chain_stops_at_its_first_false_link(tmp_path):

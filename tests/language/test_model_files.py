@@ -70,7 +70,7 @@ def test_a_true_density_in_a_file_is_proved(tmp_path, domain, density):
     [
         ("exp(-(x**2) / 2) / math.sqrt(2 * math.pi)", "looks rounded"),
         ("exp(-(x**2) / 2) * exp(Float(0.5))", "looks rounded"),
-        ("exp(-(x**2)) * (1 / 3)", r"write Rational\(1, 3\)"),
+        ("exp(-(x**2)) * 0.3333333333333333", r"write Rational\(1, 3\)"),
         ("1 if x == 0 else 2", "use sympy's Piecewise"),
     ],
 )

@@ -7,9 +7,9 @@ from functools import partial
 
 import pytest
 from report.examples import example
-from sympy import atan, exp
+from sympy import atan, exp, pi
 
-from workbench import Family, Positive, check, scalar
+from workbench import Family, Model, Positive, Real, check, derive, scalar
 from workbench.cli.main import main
 from workbench.report.terminal import derivation_text, report_text
 from workbench.syntax import terms as t
@@ -140,3 +140,16 @@ def test_a_wrong_constant_cancels_in_the_repair():
     x, b, c = (scalar(name, Positive) for name in "xbc")
     shown = report_text(check(Family(x, b * exp(-b * x) * atan(c) / atan(b))))
     assert "the density should be p(x | b) = b exp(−b x)" in words(shown)
+
+
+def test_an_update_that_changes_nothing_is_said_in_words():
+    x, rate, b = (scalar(name, Positive) for name in ("x", "rate", "b"))
+    model = Model(Family(x, exp(-x)), Family(rate, b * exp(-b * rate)), {b: b + 1})
+    assert "the right update is no change of any hyperparameter." in words(report_text(check(model)))
+    assert "no change of any hyperparameter." in derivation_text(derive(model))
+
+
+def test_a_variable_named_pi_is_told_from_the_constant():
+    x, scale = scalar("x", Real), scalar("pi", Positive)
+    shown = derivation_text(derive(Family(x, scale / (scale**2 + x**2) / pi)))
+    assert "3.14159" in shown and "π²" in shown

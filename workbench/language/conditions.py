@@ -7,20 +7,21 @@ In a model file such a comparison is rewritten as a condition on values, unless 
 import ast
 import operator
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import product
+from numbers import Number
 from types import FrameType
 from typing import Any
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
+from workbench.language.callers import COMPARE, is_library, is_users
 from workbench.language.symbols import Coordinate, Declared, RealNode, is_ours
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Variable
 
-COMPARE = "__compare__"  # the name of its `Comparisons` in a model file
 _IN_PYTHON: dict[str, Callable[[Any, Any], object]] = {
     "Eq": operator.eq,
     "NotEq": operator.ne,
@@ -32,8 +33,6 @@ _IN_PYTHON: dict[str, Callable[[Any, Any], object]] = {
     "GtE": operator.ge,
 }
 _BY_IDENTITY = {"Eq", "NotEq", "In", "NotIn"}
-_COLLECTIONS = (tuple, list, set, frozenset, dict, range, sp.Tuple, sp.FiniteSet)
-_NUMBERS = (int, float, sp.Number)
 
 
 class Rewriting(ast.NodeTransformer):
@@ -57,7 +56,14 @@ class Rewriting(ast.NodeTransformer):
         self.generic_visit(node)
         match node:
             case ast.Call(ast.Attribute(table, "get") as method):
-                method.value = ast.Call(ast.Attribute(ast.Name(COMPARE, ast.Load()), "table", ast.Load()), [table], [])
+                method.value = _as_table(table)
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        """So would a `defaultdict`."""
+        self.generic_visit(node)
+        if isinstance(node.ctx, ast.Load):
+            node.value = _as_table(node.value)
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
@@ -66,13 +72,23 @@ class Rewriting(ast.NodeTransformer):
         if not _IN_PYTHON.keys() >= set(signs):
             return node
         second, *later = node.comparators
-        put_off = [ast.Lambda(ast.arguments([], [], None, [], [], None, []), side) for side in later]
+        put_off = map(_put_off, later)
         arguments = [ast.Constant(" ".join(signs)), ast.Constant(node in self.tests), node.left, second, *put_off]
         return ast.copy_location(ast.Call(ast.Name(COMPARE, ast.Load()), arguments, []), node)
 
 
+def _as_table(table: ast.expr) -> ast.expr:
+    return ast.Call(ast.Attribute(ast.Name(COMPARE, ast.Load()), "table", ast.Load()), [table], [])
+
+
+def _put_off(side: ast.expr) -> ast.expr:
+    """A function that gives the side. A plain name is looked up at once, as one in the body of a class must be."""
+    names = [side] if isinstance(side, ast.Name) else []
+    return ast.Lambda(ast.arguments([], [ast.arg(name.id) for name in names], None, [], [], None, [*names]), side)
+
+
 class Comparisons:
-    """Gives a condition where formulas are compared. In a test, Python answers unless one side is a number."""
+    """Gives a condition where formulas are compared. In a test, Python tells two real variables apart."""
 
     left_to_python = False  # whether it has answered for a formula outside a test, as it must for a matrix
 
@@ -91,7 +107,7 @@ class Comparisons:
 
     @staticmethod
     def table(value: object) -> object:
-        """What `get` is called on."""
+        """What a key is looked up in."""
         return _ByNumber(value) if isinstance(value, Mapping) else value
 
     def _one(self, sign: str, left: Any, right: Any, is_test: bool) -> object:
@@ -99,10 +115,12 @@ class Comparisons:
             raise ModelError("Python orders two tuples by how their formulas are spelled: compare them entry by entry")
         if sign not in _BY_IDENTITY or not (_has_formula(left) or _has_formula(right)):
             return _IN_PYTHON[sign](left, right)
-        options = [right] if sign in ("Eq", "NotEq") else right if isinstance(right, _COLLECTIONS) else []
+        options = [right] if sign in ("Eq", "NotEq") else _members(right)
         equalities = [_equality(left, option, is_test) for option in options]
-        if equalities and all(each is not None for each in equalities):
-            return ~sp.Or(*equalities) if sign.startswith("Not") else sp.Or(*equalities)
+        undecided = [option for option, each in zip(options, equalities, strict=True) if each is None]
+        if len(undecided) < len(options) and left not in undecided:
+            found = sp.Or(*(each for each in equalities if each is not None))
+            return ~found if sign.startswith("Not") else found
         self.left_to_python |= not is_test
         return _IN_PYTHON[sign](left, right)
 
@@ -114,19 +132,25 @@ class _ByNumber:
         self.entries = entries
 
     def get(self, key: object, *default: object, **options: object) -> object:
+        return self.entries.get(self._checked(key), *default, **options)
+
+    def __getitem__(self, key: object) -> object:
+        return self.entries[self._checked(key)]
+
+    def _checked(self, key: object) -> object:
         if _has_formula(key) and key not in self.entries and any(map(_has_number, self.entries)):
             raise _unseen("A dict", key)
-        return self.entries.get(key, *default, **options)
+        return key
 
 
 def _has_number(value: object) -> bool:
-    return any(map(_has_number, value)) if isinstance(value, tuple) else isinstance(value, _NUMBERS)
+    return any(map(_has_number, value)) if isinstance(value, tuple) else isinstance(value, Number)
 
 
 def _unseen(blind: str, formula: object) -> ModelError:
     return ModelError(
         f"{blind} cannot see the value of {formula}. Write a Piecewise, with conditions such as Eq(k, 0) "
-        "joined by & and |. To see whether an argument was given, write `is not None`"
+        "joined by & and |. To see which variable an argument is, or whether it was given, write `is`"
     )
 
 
@@ -135,9 +159,26 @@ def _equality(left: Any, right: Any, is_test: bool) -> sp.Basic | None:
     if isinstance(left, tuple | list) and isinstance(right, tuple | list) and len(left) == len(right):
         parts = [_equality(a, b, is_test) for a, b in zip(left, right, strict=True)]
         return sp.And(*parts) if all(part is not None for part in parts) else None
-    formulas = sum(map(_is_formula, (left, right)))
-    numbers = sum(isinstance(side, int | float | sp.Expr) and sp.sympify(side).is_number for side in (left, right))
-    return sp.Eq(left, right) if formulas + numbers == 2 and (numbers or not is_test) else None
+    if _is_formula(left) and _is_formula(right):
+        return None if is_test and _are_real_variables(left, right) else sp.Eq(left, right)
+    sides = [int(side) if isinstance(side, bool) else side for side in (left, right)]
+    return sp.Eq(*sides) if all(_is_formula(side) or _is_constant(side) for side in sides) else None
+
+
+def _members(value: object) -> list[object]:
+    """SymPy's other sets answer `in` by value, or refuse."""
+    is_pythons = isinstance(value, Collection) and not isinstance(value, sp.Basic | str)
+    return list(value) if is_pythons or isinstance(value, sp.Tuple | sp.FiniteSet) else []  # type: ignore[call-overload]
+
+
+def _is_constant(value: object) -> bool:
+    return isinstance(value, Number) or (isinstance(value, sp.Expr) and value.is_number)
+
+
+def _are_real_variables(left: sp.Expr, right: sp.Expr) -> bool:
+    """Whether to compare them is to ask which is which. Two counts, indices, entries or sites are compared by value."""
+    are_variables = all(isinstance(getattr(side, "meaning", None), Variable) for side in (left, right))
+    return are_variables and not (left.is_integer and right.is_integer)
 
 
 def _is_formula(value: object) -> bool:
@@ -151,14 +192,9 @@ def _has_formula(value: object) -> bool:
     return isinstance(value, sp.Basic) and is_ours(value)
 
 
-def _is_users(frame: FrameType) -> bool:
-    """Whether it runs a model file, a script or a notebook."""
-    return COMPARE in frame.f_globals or frame.f_globals.get("__name__") == "__main__"
-
-
 def _truth(formula: sp.Basic) -> bool:
     """To Python a formula or a compound condition is always true. A user who tests one means its value."""
-    if _is_users(sys._getframe(1)) and is_ours(formula) and not _is_never_zero(formula):
+    if is_users(sys._getframe(1)) and is_ours(formula) and not _is_never_zero(formula):
         raise _unseen("Python's if, not, and, or", formula)
     return True
 
@@ -172,12 +208,19 @@ def _is_never_zero(formula: sp.Basic) -> bool:
     return isinstance(formula, sp.Expr) and (formula.is_Matrix or formula.is_zero is False)
 
 
-def _refuse_numbers(kind: type, comparison: str) -> None:
-    """No rewriting reaches `match`, a list's `count`, or a session. There a count would never equal a number."""
+def _means_values(variable: sp.Expr, other: Any) -> bool:
+    """Whether Python would call two things different that may be equal."""
+    if isinstance(other, Number):
+        return bool(variable.is_integer)
+    return _is_formula(other) and variable != other and not _are_real_variables(variable, other)
+
+
+def _refuse_comparing_values(kind: type, comparison: str) -> None:
+    """No rewriting reaches `match`, a list's `count`, or a session. There a count would equal nothing but itself."""
     by_spelling = getattr(kind, comparison)
 
     def checked(variable: sp.Expr, other: object) -> object:
-        if isinstance(other, _NUMBERS) and _is_users(sys._getframe(1)) and variable.is_integer:
+        if is_users(sys._getframe(1)) and _means_values(variable, other):
             raise _unseen("Python's ==, != and `match`", variable)
         return by_spelling(variable, other)
 
@@ -189,7 +232,7 @@ def refuse_settled_conditions() -> None:
     for kind in (sp.Expr, BooleanFunction, sp.Contains):
         kind.__bool__ = _truth
     for kind, comparison in product((Declared, RealNode), ("__eq__", "__ne__")):
-        _refuse_numbers(kind, comparison)
+        _refuse_comparing_values(kind, comparison)
     _refuse_when(sp.Piecewise, "__new__", _has_a_settled_piece)
     for connective in (sp.And, sp.Or):
         _refuse_when(connective, "__new__", _has_a_plain_truth)
@@ -224,7 +267,7 @@ def _may_have_compared_formulas(caller: FrameType) -> bool:
     """A model file knows. In a session, that is any code of the user's which names a formula."""
     if COMPARE in caller.f_globals:
         return bool(caller.f_globals[COMPARE].left_to_python)
-    if caller.f_globals.get("__name__", "").startswith(("sympy.", "workbench.")):
+    if is_library(caller):
         return False
     code, values = caller.f_code, caller.f_globals | dict(caller.f_locals)
     return any(_has_formula(values.get(name)) for name in (*code.co_names, *code.co_varnames, *code.co_freevars))

@@ -32,7 +32,7 @@ from sympy import (
     sympify,
 )
 
-from workbench.language.floats import read_float
+from workbench.language.floats import as_parameter, read_float
 from workbench.language.symbols import Array, Within, det, dot, multigamma, trace
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
@@ -49,9 +49,7 @@ def _system(x: Any, shape: str) -> Any:
 
 def _exact(value: Any) -> Any:
     """Each float as the decimal that it prints as, before any arithmetic can round it."""
-    if isinstance(value, float):
-        return Rational(read_float(value, written=True))
-    value = sympify(value, strict=True)
+    value = as_parameter(value) if isinstance(value, float) else sympify(value, strict=True)
     return value.xreplace({number: Rational(read_float(number)) for number in value.atoms(Float)})
 
 

@@ -15,7 +15,8 @@ _HINTS = {
     "expecting bool or Boolean": "a power is written **, not ^",
     "RecursionError": "an expression is nested too deeply, or a function calls itself",
     "null bytes": "save the file as UTF-8",
-    "truth value of Relational": "use sympy's Piecewise, Max or Min in place of Python's if, max or min",
+    "truth value of Relational": "use sympy's Piecewise, Max or Min in place of Python's if, max or min; "
+    "to see which variable something is, write `is`",
 }
 
 

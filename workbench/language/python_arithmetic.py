@@ -1,51 +1,54 @@
-"""Python's own arithmetic on floats, which happens before SymPy sees a number.
+"""Python's own arithmetic in a model file, which happens before SymPy sees a number.
 
-Rounding usually leaves a long decimal, and `floats.py` refuses that. But 1 + 1e-20 is plain 1.0. So the arithmetic of
-a model file is watched, and a result that only looks exact is marked. It is refused if it reaches a formula.
+Python makes 1.0 of 1 + 1e-20, and 0.004900000000000001 of 0.07**2. So each float of the file also carries the exact
+number that it stands for, and that is what enters a formula.
 """
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from contextlib import suppress
 from fractions import Fraction
-from math import isfinite
 from typing import Any
 
-from workbench.language.floats import Misleading, is_long
+from workbench.language.floats import Computed, read_float
+from workbench.syntax.errors import ModelError
 
-COMPUTE = "__compute__"  # the name of `compute` in a model file
+COMPUTE, LITERAL = "__compute__", "__literal__"  # the names of `compute` and `literal` in a model file
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "Add": operator.add,
     "Sub": operator.sub,
     "Mult": operator.mul,
     "Div": operator.truediv,
+    "FloorDiv": operator.floordiv,
+    "Mod": operator.mod,
     "Pow": operator.pow,
 }
-_LARGEST_POWER = 2000  # that is computed exactly, for the comparison
+_LONGEST = 10_000  # bits of an exact number; those of a numerical loop would grow without end
 
 
 class Watching(ast.NodeTransformer):
-    """Sends each arithmetic operation through `compute`. A literal float is multiplied by 1, to be watched too."""
+    """Sends each arithmetic operation through `compute`, and each float that is written through `literal`."""
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
         name = type(node.op).__name__
-        return _call(node, name, node.left, node.right) if name in _OPERATIONS else node
+        return _call(node, COMPUTE, ast.Constant(name), node.left, node.right) if name in _OPERATIONS else node
 
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
-        return _call(node, "Mult", ast.Constant(1), node) if isinstance(node.value, float) else node
+        return _call(node, LITERAL, node) if isinstance(node.value, float) else node
 
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
         """A pattern can have no call."""
         return node
 
 
-def _call(place: ast.AST, name: str, left: ast.expr, right: ast.expr) -> ast.AST:
-    return ast.copy_location(ast.Call(ast.Name(COMPUTE, ast.Load()), [ast.Constant(name), left, right], []), place)
+def _call(place: ast.AST, function: str, *arguments: ast.expr) -> ast.AST:
+    return ast.copy_location(ast.Call(ast.Name(function, ast.Load()), list(arguments), []), place)
 
 
 def _methods(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
-    """The operator of a `Watched`, and its reflection. What is no Python number answers for itself."""
+    """An operator and its reflection. What is no Python number answers for itself."""
 
     def forward(self: float, other: object) -> Any:
         return compute(name, self, other) if _is_number(other) else NotImplemented
@@ -56,64 +59,77 @@ def _methods(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
     return forward, reflected
 
 
-class Watched(float):
-    """A float of a model file. Its operators are watched wherever they are applied, as by `+=` and `sum`."""
+class Watched(Computed):
+    """Its operators keep the exact number wherever they are applied, as by `+=` and `sum`."""
 
     __add__, __radd__ = _methods("Add")
     __sub__, __rsub__ = _methods("Sub")
     __mul__, __rmul__ = _methods("Mult")
     __truediv__, __rtruediv__ = _methods("Div")
+    __floordiv__, __rfloordiv__ = _methods("FloorDiv")
+    __mod__, __rmod__ = _methods("Mod")
     __pow__, __rpow__ = _methods("Pow")
 
     def __neg__(self) -> float:
-        return type(self)(-float(self))
+        return _watched(-float(self), self.exact and -self.exact)
 
     def __pos__(self) -> float:
         return self
 
     def __abs__(self) -> float:
-        return type(self)(abs(float(self)))
+        return _watched(abs(float(self)), self.exact and abs(self.exact))
 
 
-class _Marked(Watched, Misleading):
-    """All that is computed from it is marked too."""
+def _watched(number: float, exact: Fraction | None) -> Watched:
+    watched = Watched(number)
+    watched.exact = exact
+    return watched
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float | Fraction)
+    """NumPy's floats keep their own arithmetic."""
+    return type(value) in (int, bool, float, Fraction, Watched)
+
+
+def _exact(number: float | Fraction, written: bool = False) -> Fraction | None:
+    if isinstance(number, Watched):
+        return number.exact
+    with suppress(ModelError):
+        return read_float(number, written) if isinstance(number, float) else Fraction(number)
+    return None
+
+
+def literal(literals: Container[float], number: float) -> float:
+    """`literals` are the floats of the source whose digits Python has kept."""
+    return _watched(number, _exact(number, number in literals))
 
 
 def compute(name: str, left: Any, right: Any) -> Any:
-    """What Python's operator gives."""
+    """What Python's operator gives. A float is the one nearest to the exact result, where that is known."""
     if not (_is_number(left) and _is_number(right)):
         return _OPERATIONS[name](left, right)
-    plain = [float(each) if isinstance(each, float) else each for each in (left, right)]
-    result = _OPERATIONS[name](*plain)
+    result = _OPERATIONS[name](*(float(each) if isinstance(each, float) else each for each in (left, right)))
     if not isinstance(result, float):
         return result
-    is_marked = isinstance(left, Misleading) or isinstance(right, Misleading) or _only_looks_exact(name, result, *plain)
-    return _Marked(result) if is_marked else Watched(result)
+    a, b = _exact(left), _exact(right)
+    if a is not None and b is not None:
+        with suppress(ArithmeticError):  # the exact result may divide by 0, or lie beyond the floats
+            exact = _power(a, b, result) if name == "Pow" else Fraction(_OPERATIONS[name](a, b))
+            if exact is not None and _bits(exact) <= _LONGEST:
+                return _watched(float(exact), exact)
+    return _watched(result, None)
 
 
-def _only_looks_exact(name: str, result: float, left: float, right: float) -> bool:
-    """Whether the result is a short decimal, and not that of the decimals that the two numbers print as."""
-    floats = [each for each in (result, left, right) if isinstance(each, float)]
-    if not all(map(isfinite, floats)) or is_long(repr(result)):
-        return False
-    found, a, b = (Fraction(repr(each) if isinstance(each, float) else each) for each in (result, left, right))
-    if any(is_long(repr(each)) for each in floats):  # its rounding may be undone, as in 1/3 * 3
-        return _has_lost_one(name, found, a, b)
-    if name != "Pow":
-        return bool(found != _OPERATIONS[name](a, b))
-    if max(abs(b.numerator), b.denominator) > _LARGEST_POWER:
-        return a not in (0, 1, -1)
-    return bool(found**b.denominator != a**b.numerator)
+def _bits(number: Fraction) -> int:
+    return number.numerator.bit_length() + number.denominator.bit_length()
 
 
-def _has_lost_one(name: str, found: Fraction, a: Fraction, b: Fraction) -> bool:
-    """Whether one of two numbers was too small to leave a trace."""
-    if not (a and b):
-        return False
-    if name in ("Add", "Sub"):
-        return found in (a, b if name == "Add" else -b)
-    return found == 0 or (name == "Pow" and found == 1 != abs(a))
+def _power(base: Fraction, exponent: Fraction, rounded: float) -> Fraction | None:
+    """A root is exact only if it is the decimal that Python has found."""
+    if _bits(base) * max(abs(exponent.numerator), exponent.denominator) > _LONGEST:
+        return None
+    raised = base**exponent.numerator
+    if exponent.denominator == 1:
+        return raised
+    root = _exact(rounded)
+    return root if root is not None and root**exponent.denominator == raised else None

@@ -10,9 +10,10 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from workbench.language.conditions import COMPARE, Comparisons, Rewriting
+from workbench.language.callers import COMPARE
+from workbench.language.conditions import Comparisons, Rewriting
 from workbench.language.floats import exact_floats, written_floats
-from workbench.language.python_arithmetic import COMPUTE, Watching, compute
+from workbench.language.python_arithmetic import COMPUTE, LITERAL, Watching, compute, literal
 
 
 def run_model_file(path: Path) -> dict[str, Any]:
@@ -21,7 +22,7 @@ def run_model_file(path: Path) -> dict[str, Any]:
     module = ModuleType(f"{path.stem}_model")
     module.__file__ = str(path)
     loader = partial(_Loader, literals=literals, comparisons=Comparisons())
-    with exact_floats(literals), _Folder(path.resolve().parent, loader).importable(module):
+    with exact_floats(), _Folder(path.resolve().parent, loader).importable(module):
         loader(module.__name__, str(path)).exec_module(module)
     return vars(module)
 
@@ -41,7 +42,7 @@ class _Loader(SourceFileLoader):
         return compile(ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module).update({COMPARE: self.comparisons, COMPUTE: compute})
+        vars(module).update({COMPARE: self.comparisons, COMPUTE: compute, LITERAL: partial(literal, self.literals)})
         super().exec_module(module)
 
 

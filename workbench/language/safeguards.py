@@ -13,6 +13,7 @@ from sympy.core import exprtools
 from sympy.functions.elementary.miscellaneous import MinMaxBase
 
 from workbench.language.conditions import refuse_settled_conditions
+from workbench.language.hidden_parts import refuse_partial_changes
 from workbench.language.symbols import is_ours
 
 # SymPy answers "no" for these when it means "not always". For example, it denies that binomial(k, 3) is non-negative,
@@ -106,5 +107,6 @@ def install() -> None:
     _keep_nested_extremes()
     _distrust_bounds_of_quotients()
     refuse_settled_conditions()
+    refuse_partial_changes()
     for comparison in ("__ge__", "__gt__"):
         _answer_in_sympy(sp.frac, comparison)

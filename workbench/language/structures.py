@@ -23,7 +23,7 @@ class Trees(Prefixes):
 
     def __init__(self) -> None:
         super().__init__()
-        self.parent = Declared("parent", PARENT, self, integer=True)
+        self.parent = Declared("parent", PARENT, self, integer=True).standing_for({self.i})
 
     def path(self, name: str) -> Array:
         """A path from the root: x[i] is 1 if it turns left at node i, 2 if it turns right, 0 if it passes elsewhere."""
@@ -43,7 +43,9 @@ class Graphs(IndexSystem):
     def __init__(self) -> None:
         super().__init__()
         self.order = Declared("order", ORDER, self, integer=True, positive=True)
-        self.ends = tuple(Declared(name, ("end", k, INDEX), self, integer=True) for k, name in enumerate("uv"))
+        self.ends = tuple(
+            Declared(name, ("end", k, INDEX), self, integer=True).standing_for({self.i}) for k, name in enumerate("uv")
+        )
         self._in_a_set = [Declared("vertex", ("vertex", k), self, integer=True) for k in range(LARGEST_SET)]
 
     def vector(self, name: str, domain: Any) -> Array:  # type: ignore[override]

@@ -48,7 +48,7 @@ class Pullback:
             return term
         if count not in _POINTS:
             raise ModelError(f"the function for {name} takes one point, or two for a matrix")
-        points = [Declared(str(k), t.sym(f"point {k}"), real=True) for k in range(count)]
+        points = [Declared("st"[k] if k < 2 else str(k), t.sym(f"point {k}"), real=True) for k in range(count)]
         term = self._translate(value(*points))
         if t.contains(term, *t.BINDERS) or (t.has_index(term) and (count == 2 or not self.by_index)):
             raise ModelError(f"the function for {name} may use its points and scalars, and not D.i, D.sum or D.prod")

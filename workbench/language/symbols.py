@@ -9,7 +9,7 @@ from sympy.printing.precedence import PRECEDENCE
 
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Domain, Spec, Variable
-from workbench.syntax.terms import Term
+from workbench.syntax.terms import BINDERS, INDEX, Term
 
 _serials = count()
 _SYMBOLS = {
@@ -22,17 +22,23 @@ _SYMBOLS = {
 class Declared(Symbol):
     """A symbol that knows what it stands for. Two declarations are never equal, even under one name."""
 
-    __slots__ = ("meaning", "needs", "owner", "serial")
+    __slots__ = ("hides", "meaning", "needs", "owner", "serial")
     meaning: Variable | Term
     needs: set["Declared"]  # the declarations that its domain or its term uses
+    hides: set["Declared"]  # those of its term, which SymPy cannot see; see `hidden_parts.py`
     owner: Any  # its index system, if it has one
     serial: int
 
     def __new__(cls, name: str, meaning: Variable | Term, owner: Any = None, **assumptions: bool) -> "Declared":
         symbol = Symbol.__xnew__(cls, name, **assumptions)
         symbol.meaning, symbol.owner, symbol.serial = meaning, owner, next(_serials)
-        symbol.needs = set()
+        symbol.needs, symbol.hides = set(), set()
         return symbol
+
+    def standing_for(self, parts: set["Declared"]) -> "Declared":
+        """This symbol, noted as short for a formula in these declarations."""
+        self.needs, self.hides = self.needs | parts, parts.union(*(part.hides for part in parts))
+        return self
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return (*super()._hashable_content(), self.serial)
@@ -158,6 +164,12 @@ class Over(RealNode):
     def __new__(cls, name: Symbol, body: Expr, *limits: Expr) -> "Over":
         return super().__new__(cls, name, sealed(body), *limits)
 
+    @property
+    def hides(self) -> set[Declared]:
+        """The i of its body, if it binds that."""
+        name, body = self.args[:2]
+        return {each for each in body.atoms(Declared) if each.meaning == INDEX} if name.name in BINDERS else set()
+
     def _eval_is_integer(self) -> bool | None:
         return (self.args[0].name != "multigamma" and self.args[1].is_integer) or None
 
@@ -184,7 +196,7 @@ class MatrixOver(MatrixExpr):
     def shape(self) -> tuple[Expr, Expr]:
         return self.args[2], self.args[3]
 
-    _sympystr, _latex = Over._sympystr, Over._latex
+    hides, _sympystr, _latex = Over.hides, Over._sympystr, Over._latex
 
 
 class Inner(RealNode):

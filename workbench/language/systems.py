@@ -88,9 +88,7 @@ class IndexSystem(Axis):
 
     def _standing_for(self, term: Term, translate: Translator, **assumptions: bool) -> Declared:
         """A symbol for a term whose parts `translate` has read."""
-        symbol = Declared(t.tag(term), term, self, **assumptions)
-        symbol.needs = translate.used
-        return symbol
+        return Declared(t.tag(term), term, self, **assumptions).standing_for(translate.used)
 
     def _coded(self, name: str, code: str, domain: Any = None) -> Array:
         """A vector whose values stand for a structure, such as a path or a ranking."""

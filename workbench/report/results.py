@@ -69,7 +69,7 @@ def derived(derivation: Derivation) -> Iterator[tuple[str, list[Block]]]:
             "Sufficient statistic",
             [Formula(listed(sample.count, *map(sample.tidy, _statistics(derivation)), brackets="()"))],
         )
-    if spec.update:
+    if spec.update is not None:
         yield f"Update after {text(for_sample(spec).count)} observations", update_blocks(spec)
     if derivation.partition_law:
         from workbench.report.joint.sampler_steps import of_a_partition_law
@@ -99,6 +99,8 @@ def _by_new_values(spec: Spec) -> dict[str, Term]:
 def update_blocks(spec: Spec, published: bool = True, show: Notation | None = None) -> list[Block]:
     """With `published`, by way of the sample's mean and scatter, where the kernel shows that to be the same."""
     show, update = show or for_sample(spec), _by_new_values(spec) if has_arrays(spec) else spec.update or {}
+    if not update:
+        return [say("no change of any hyperparameter.")]
     forms = published_update(show) if published and not has_arrays(spec) else PublishedUpdate()
     rules = [forms.rules.get(name) or show.rule(name, update[name]) for name in spec.in_order(update)]
     blocks: list[Block] = list(map(Formula, rules))

@@ -13,7 +13,7 @@ from flint import arb, fmpq, fmpz
 
 Number: TypeAlias = fmpq | arb
 ZERO, ONE, NAN = fmpq(0), fmpq(1), arb.nan()
-_LONGEST = 2000  # bits of an exact power
+LONGEST = 2000  # bits of an exact power, or of an entry of a matrix
 _LARGEST = 200  # argument of an exact factorial
 
 
@@ -81,7 +81,7 @@ def power(base: Number, exponent: Number) -> Number:
             raise Undefined("a division by 0")
         return ZERO if exponent > 0 else NAN
     count = whole(exponent)
-    if count is not None and isinstance(base, fmpq) and abs(count) * base.height_bits() <= _LONGEST:
+    if count is not None and isinstance(base, fmpq) and abs(count) * base.height_bits() <= LONGEST:
         return base**count
     if base < 0 and not arb(exponent).contains_integer():
         raise Undefined("a fractional power of a negative number")
@@ -130,7 +130,7 @@ def binomial(top: Number, bottom: Number) -> Number:
     n, k = whole(top), whole(bottom)
     if k is not None and k < 0:
         return ZERO
-    if n is not None and k is not None and 0 <= n <= _LONGEST:
+    if n is not None and k is not None and 0 <= n <= LONGEST:
         return fmpq(comb(n, k))
     return falling(top, bottom) * reciprocal_gamma(bottom + 1)
 

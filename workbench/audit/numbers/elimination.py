@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from workbench.audit.numbers.arithmetic import ONE, ZERO, Undefined
+from flint import arb, fmpq
+
+from workbench.audit.numbers.arithmetic import LONGEST, ONE, ZERO, Undefined
 from workbench.audit.numbers.deferred import Deferred, Value, difference, product, quotient, total
 
 
@@ -57,6 +59,11 @@ def _is_zero(value: Value) -> bool:
     return not isinstance(value, Deferred) and value == 0
 
 
+def _shortened(value: Value) -> Value:
+    """A ball in place of a very long fraction. Digits may double with each row, and work is counted in operations."""
+    return arb(value) if isinstance(value, fmpq) and value.height_bits() > LONGEST else value
+
+
 def _eliminate(rows: list[list[Value]]) -> Value:
     """Turn the leading square into the identity, in place, and return its determinant."""
     determinant: Value = ONE
@@ -69,5 +76,6 @@ def _eliminate(rows: list[list[Value]]) -> Value:
         scale = quotient(ONE, rows[k][k])
         pivot_row = rows[k][k + 1 :] = [product([scale, entry]) for entry in rows[k][k + 1 :]]
         for row in rows[:k] + rows[k + 1 :]:
-            row[k + 1 :] = [difference(a, product([row[k], b])) for a, b in zip(row[k + 1 :], pivot_row, strict=True)]
+            pairs = zip(row[k + 1 :], pivot_row, strict=True)
+            row[k + 1 :] = [_shortened(difference(a, product([row[k], b]))) for a, b in pairs]
     return determinant

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -45,6 +46,11 @@ class Entry(RealNode):
 
 class OverPlate(RealNode):
     """OverPlate("sum" or "prod", index, body, start, stop, *skipped)."""
+
+    @property
+    def hides(self) -> set[Declared]:
+        """The index that it binds."""
+        return {self.args[1]}
 
     def _eval_is_integer(self) -> bool | None:
         return self.args[2].is_integer or None
@@ -148,15 +154,22 @@ class Table:
             plates = ", ".join(plate.name for plate in self.plates)
             raise ModelError(f"{self} takes one index or label for each of its plates: {plates}")
         entry = Entry(self.symbol, *(sealed(sympify(each, strict=True)) for each in given))
-        if self.like is None:
-            return entry
-        translate, variable = Translator(), declaration(self.like).meaning
+        if self.like is not None and entry not in self._arrays:
+            self._arrays[entry] = self._array_at(entry, self.like)
+        return self._arrays.get(entry, entry)
+
+    @cached_property
+    def _arrays(self) -> dict[Entry, Array]:
+        """Those made so far, so that h[t] is the same symbol each time."""
+        return {}
+
+    def _array_at(self, entry: Entry, like: Array) -> Array:
+        translate, variable = Translator(), declaration(like).meaning
         assert isinstance(variable, Variable)
         place = p.Item(variable.name, tuple(map(translate, entry.args[1:])))
         member = Member(f"{variable.name}#{next(_numbers)}", variable.shape, variable.domain, place=place)
-        symbol = Declared(str(entry), member, self.like.rows.owner, real=True)
-        symbol.needs = {self.symbol, *translate.used}
-        return Array(symbol, *self.like.shape)
+        symbol = Declared(str(entry), member, like.rows.owner, real=True)
+        return Array(symbol.standing_for({self.symbol, *translate.used}), *like.shape)
 
     def __iter__(self) -> Any:
         raise ModelError(f"{self} has no fixed length; use {self.plates[0].name}.sum or {self.plates[0].name}.prod")

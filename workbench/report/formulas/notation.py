@@ -117,6 +117,8 @@ class Notation:
                 return self.size
             case ("n",):
                 return self.count
+            case ("pi",) if not self._taken.isdisjoint(("pi", "π")):  # a variable has the letter
+                return ("decimal", "3.14159...")
             case ("pi",):
                 return ("glyph", "pi")
             case ("infinite",):

@@ -1,0 +1,87 @@
+"""SymPy's substitution and calculus, where they would miss a part of a formula.
+
+To SymPy, a covariance function or an entry h[t] of vectors is one symbol, and the i of a sum is as free as any other.
+So `subs` would pass over the first and rewrite the second, and leave no trace. Such a call is refused.
+"""
+
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import sympy as sp
+
+from workbench.language.callers import is_library
+from workbench.language.symbols import Declared
+from workbench.syntax.errors import ModelError
+
+
+def _out_of_reach(formula: sp.Basic) -> Iterator[set[Declared]]:
+    """For each part that has some, the declarations that it hides or binds."""
+    for part in sp.preorder_traversal(formula):
+        if hidden := getattr(part, "hides", None):
+            yield hidden
+
+
+def _require_reachable(formula: object, targets: list[object]) -> None:
+    if not isinstance(formula, sp.Basic):
+        return
+    for target in (target for target in targets if isinstance(target, sp.Basic)):
+        wanted = target.atoms(Declared)
+        if wanted and any(wanted <= hidden for hidden in _out_of_reach(formula)):
+            raise ModelError(
+                f"SymPy cannot replace or vary {target} here: a sum binds it, or it stands within a covariance "
+                "function, a sum over sets or the subscript of a vector. Write the formula as a Python function "
+                f"of {target}, and call that"
+            )
+
+
+def _replaced(first: object, *others: object, **_: object) -> list[object]:
+    """The old expressions, in any of the ways in which they can be given."""
+    if others:
+        return [first]
+    if isinstance(first, Mapping | sp.Dict):
+        return list(first)
+    return [pair[0] for pair in first] if isinstance(first, list | tuple | set) else []
+
+
+def _guard_replacing(kind: type, method: str) -> None:
+    """SymPy itself may treat such a symbol as independent of all others, since that only loses knowledge."""
+    original = getattr(kind, method)
+
+    def checked(formula: sp.Basic, *arguments: Any, **options: Any) -> Any:
+        if arguments and not is_library(sys._getframe(1)):
+            arguments = tuple(list(each) if isinstance(each, Iterator) else each for each in arguments)
+            _require_reachable(formula, _replaced(*arguments))
+        return original(formula, *arguments, **options)
+
+    setattr(kind, method, checked)
+
+
+def _guard_varying(kind: type, formula_at: int, variables_at: slice) -> None:
+    """The two positions are among the arguments that make an expression of this kind."""
+    original = kind.__new__
+
+    def checked(cls: type, *arguments: Any, **options: Any) -> Any:
+        if formula_at < len(arguments):
+            variables = [part for each in arguments[variables_at] for part in _variables(each, kind)]
+            _require_reachable(arguments[formula_at], variables)
+        return original(cls, *arguments, **options)
+
+    kind.__new__ = checked  # type: ignore[assignment]
+
+
+def _variables(given: object, kind: type) -> list[object]:
+    """A tuple has the arguments of a Lambda; otherwise a variable, and then its limits or its order."""
+    if isinstance(given, tuple | list | sp.Tuple):
+        return list(given) if kind is sp.Lambda else list(given)[:1]
+    return [given]
+
+
+def refuse_partial_changes() -> None:
+    for method in ("subs", "xreplace", "replace"):
+        _guard_replacing(sp.Basic, method)
+    _guard_replacing(sp.Atom, "xreplace")
+    for kind in (sp.Derivative, sp.Integral, sp.Sum, sp.Product):
+        _guard_varying(kind, 0, slice(1, None))
+    _guard_varying(sp.Limit, 0, slice(1, 2))
+    _guard_varying(sp.Lambda, 1, slice(0, 1))
