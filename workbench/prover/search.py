@@ -47,6 +47,8 @@ Rules = Iterator[AnyRule]
 class Prover:
     """Seeks a certificate for each claim of one model, once. Subclasses propose the rules of further systems."""
 
+    wants_only_proofs = False  # whether a witness or a bounded verdict would be of no use to the caller
+
     def __init__(self, spec: Spec, seconds: float = SECONDS) -> None:
         self.spec, self.seconds = spec, seconds
         self._budget = Budget(seconds)
@@ -70,6 +72,8 @@ class Prover:
     def _search(self, claim: str, failures: list[Unable]) -> Certificate | None:
         """No witness is sought at a size at which the claim has been shown to hold."""
         proofs, witnesses = self.proofs(claim, EVERY_SIZE), self._witnesses(claim)
+        if self.wants_only_proofs:
+            return self.first(claim, proofs, failures)
         quick = 30 if claim == "update.projective" else 10  # there, one point gives a witness for each hyperparameter
         for stage in (islice(proofs, 2), self._while_small(islice(witnesses, quick)), proofs):
             if found := self.first(claim, stage, failures):

@@ -38,6 +38,7 @@ def remedies(prover: Prover, claim: str) -> tuple[Remedy, ...]:
             if spec is None:
                 continue
             changed = prover_for(spec, SECONDS / 2)
+            changed.wants_only_proofs = True
             if isinstance(amendment, amend.OtherMerges) and not _composes(changed):
                 continue
             if theorem := Outcome(changed.prove(claim, attempts=2)).theorem:
