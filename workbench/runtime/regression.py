@@ -12,6 +12,7 @@ import scipy
 from workbench.runtime.exact_regression import NOT_DEFINITE, ExactRegression
 
 _STRIP = 128  # rows of the covariance asked for at a time, so that only one triangle is computed
+_FEW_ROWS = 128  # BLAS solves for so few rows faster as columns, although that takes a copy
 _MOST_BLOCKS = 16
 _MOST_STIFFNESS = 1e5  # beyond this, the rounding of the factor may show in the eighth digit of an answer
 
@@ -118,7 +119,10 @@ class Regression:
             part = rows[:, first : first + len(factor)]
             if first:
                 part -= rows[:, :first] @ left.T
-            part[:] = scipy.linalg.blas.dtrsm(1.0, factor, part, side=1, lower=1, trans_a=1, overwrite_b=1)
+            if len(rows) < _FEW_ROWS:
+                part[:] = scipy.linalg.blas.dtrsm(1.0, factor, part.T, lower=1).T
+            else:
+                part[:] = scipy.linalg.blas.dtrsm(1.0, factor, part, side=1, lower=1, trans_a=1, overwrite_b=1)
         return rows
 
     def _variances(self, sites: np.ndarray) -> np.ndarray:
