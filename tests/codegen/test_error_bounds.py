@@ -3,12 +3,14 @@
 A routine without a rule in lower/error_bounds.py passes on nothing, and its guard would trust a wrong number.
 """
 
+import mpmath
 import pytest
 from models.zoo import ZOO
 
 from workbench.algebra.sign_bounds import Signs
 from workbench.codegen.lower.identifiers import Names
 from workbench.codegen.lower.lowering import Lowering
+from workbench.generated import polya_tree
 from workbench.syntax import terms as t
 from workbench.syntax.operators import OPERATORS
 
@@ -36,3 +38,10 @@ def test_a_function_and_its_log_pass_on_the_error_of_each_argument(function):
 
 def test_a_routine_without_a_rule_is_noticed():
     assert not passes_on_error(t.call("_sine_integral", CANCELLING))
+
+
+@pytest.mark.parametrize("a, b", [(1e308, 1e308), (5e-324, 1e308), (1e300, 1e-300), (1e300, 1e288)])
+def test_logs_that_are_left_out_of_a_bound_keep_the_promise_at_the_ends_of_the_floats(a, b):
+    depth, share = 12, mpmath.log(mpmath.mpf(a) / (mpmath.mpf(a) + b))
+    leftmost = polya_tree.log_predictive([0], a=a, b=b, size=2**depth - 1)
+    assert leftmost == pytest.approx([float(depth * share)], rel=1e-9, abs=1e-9)

@@ -61,8 +61,8 @@ def test_log_gamma_of_many_counts(rng, last):
     np.testing.assert_array_equal(gamma_ratios._gammaln(values), scipy.special.gammaln(values))
 
 
-@pytest.mark.parametrize("share", [0, 0.1])
-def test_rising_factorials_of_many_counts_that_are_mostly_zero(rng, share):
+@pytest.mark.parametrize("share", [0, 0.1, 0.9])
+def test_rising_factorials_of_many_counts(rng, share):
     steps = (rng.random((3, 1000)) < share) * 2.0
     for start in (3.5, 10.0 ** rng.uniform(-3, 12, 1000)):
         exact = np.where(steps, np.log(start) + np.log1p(start), 0)

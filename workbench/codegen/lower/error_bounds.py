@@ -4,6 +4,7 @@ The error of a node is at most a few units of rounding times its own size plus t
 a sum of like signs, has none. A difference has one of its two sides, since that may be far larger than the result.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import reduce
@@ -28,6 +29,8 @@ REARRANGING = (
 _OF_GAMMAS = ("_log_rising", "_log_falling", "_log_multirising", "_log_multigamma")
 _SPECIAL_LOGS = ("_log_bessel", "_log_hyp", "_log_lower", "_log_upper", "_log_erfc", "_log_zeta")
 _SPECIAL_VALUES = ("_bessel", "_hyp", "_rising", "_falling", "_beta", "_binomial", "_zeta", "scipy.special.")
+_LARGEST_LOG = 745  # of a positive float, in size
+_DEEPEST = 48  # no memory holds the nodes of a tree with more levels
 _NEAR_ONE = ("_log_hyp2f1", "_hyp2f1", "_log_lowerbeta")  # their last argument has a singular point at 1
 
 
@@ -80,6 +83,21 @@ def _adds_logs(body: Term, by_row: Iterable[str]) -> bool:
 def size_of(parts: Iterable[Expr]) -> Expr:
     sizes = [part if part == UNIT or part.op == "abs" else call("abs", part) for part in parts]
     return reduce(lambda left, right: binary(left, "+", right), sizes) if sizes else text(0)
+
+
+def largest_size(node: Expr) -> float:
+    """A bound on the node's size wherever that is finite in floats, whatever its inputs are."""
+    if node.number is not None:
+        return float(min(abs(node.number), 1e300))
+    if node.op in ("np.log", "np.log1p"):
+        return _LARGEST_LOG
+    if node.op in ("+", "-", "neg", "abs"):
+        return sum(map(largest_size, node.arguments))
+    if node.op == "_at_label":
+        return largest_size(node.arguments[0])
+    if node.op == "_path_sums":
+        return _DEEPEST * max(map(largest_size, node.arguments[1:]))
+    return math.inf
 
 
 def _scaled(excess: Excess, symbol: str, factor: Expr) -> Excess:

@@ -1,12 +1,14 @@
 """Turns an expression into a formula that support/guard.py can run in floats and in decimals, with its error bound."""
 
 import decimal
+import math
+import sys
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, call, quoted, text
-from workbench.codegen.lower.error_bounds import REARRANGING, UNIT, ErrorBounds, Facts
+from workbench.codegen.lower.error_bounds import REARRANGING, UNIT, ErrorBounds, Facts, largest_size
 from workbench.codegen.lower.identifiers import Names
 
 # Methods of the arithmetic `xp`.
@@ -181,12 +183,20 @@ def _digits(value: Fraction) -> str:
     return f"{context.normalize(context.divide(value.numerator, value.denominator)):e}"
 
 
+def _that_may_matter(excess: list[Expr], allowed: float) -> list[Expr]:
+    """Small constants cannot matter to an absolute error. Nor can a few logs of floats, which are never large."""
+    varying = [part for part in excess if part.free]
+    unbounded = [part for part in varying if largest_size(part) == math.inf]
+    bounded = sum(largest_size(part) for part in varying if part not in unbounded)
+    return unbounded if bounded * sys.float_info.epsilon < allowed / 100 else varying
+
+
 def guarded(value: Expr, formula: Formula, tolerance: float = 1e-8, floor: int = 1) -> Expr:
     """The same value, checked against its error bound. Below the floor, an error is measured against that."""
-    excess = formula.bounds(value)
-    if floor:  # small constants cannot matter to an absolute error
-        excess = tuple(part for part in excess if part.free)
-    function, fixed, by_row = formula.function([value, *dict.fromkeys(excess)])
+    excess = list(dict.fromkeys(formula.bounds(value)))
+    if floor:
+        excess = _that_may_matter(excess, floor * tolerance)
+    function, fixed, by_row = formula.function([value, *excess])
     if any(node.op in QUADRATURES for node in value.walk(set())):
         tolerance = 1e-6
     options = {"tolerance": text(tolerance)} if tolerance != 1e-8 else {}

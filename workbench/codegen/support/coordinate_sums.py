@@ -10,8 +10,10 @@ def _fill(values: Array, length: int) -> Array:
 
 
 def _sum(values: Array) -> Array:
+    if values.ndim == 1:
+        return np.add.reduce(values)
     if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
-        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+        return np.add.reduce(values, -1, keepdims=True)
     return np.einsum("...j->...", values)[..., None]
 
 

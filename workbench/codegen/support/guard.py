@@ -105,10 +105,8 @@ class _Guarded:
                 results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
-        if self.floor:  # most calls end here, where nothing is large enough to matter
-            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
-            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
-                return results[0]
+        if self.floor and sum(map(_length, results)) < self.floor * self.tolerance / _ROUNDING:
+            return results[0]  # most calls end here, where nothing is large enough to matter
         return self._mended(results, by_row)
 
     @np.errstate(all="ignore")
@@ -137,7 +135,10 @@ class _Guarded:
 
 
 def _length(values: Array) -> float:
-    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+    """The Euclidean length of a number or an array, which no entry's size exceeds."""
+    if isinstance(values, (float, int)):
+        return math.fabs(values)
+    return abs(values.item()) if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
