@@ -175,43 +175,42 @@ def log_predictive(x: Array, /, *, k: Array, s: Array, t: Array) -> Floats:
         t1 = -xp.rounded(given_1)
 
         def of_rows(x: Array, given_2: Array) -> tuple:
-            t2 = xp.log1p(-x)
-            t3 = xp.rounded(given_2)
-            return (t1 - xp.log(x) - t2 + t3, t1, t2, t3)
+            t2 = xp.rounded(given_2)
+            return (t1 - xp.log(x) - xp.log1p(-x) + t2, t1, t2)
 
         return of_rows
 
     def kernel(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
-        t4 = _gammaln(a_value)
+        t3 = _gammaln(a_value)
 
         def kernel2(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
-            t5 = _gammaln(b_value)
-            t6 = _gammaln(a_value + b_value)
-            return b_value * t - k * t5 + k * t6
+            t4 = _gammaln(b_value)
+            t5 = _gammaln(a_value + b_value)
+            return b_value * t - k * t4 + k * t5
 
-        return a_value * s - k * t4 + _log_integral(kernel2, 0, None, True)
+        return a_value * s - k * t3 + _log_integral(kernel2, 0, None, True)
 
-    t7 = _float(_log_integral(_Nested(kernel, ()), 0, None))
-    t8 = _Guarded(formula, t7, tolerance=1e-06)
-    t11 = k + 1
+    t6 = _float(_log_integral(_Nested(kernel, ()), 0, None))
+    t7 = _Guarded(formula, t6, tolerance=1e-06)
+    t10 = k + 1
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0, below=1)
         x_values = _float(x)
-        t9 = s + np.log(x_values)
-        t14 = t + np.log1p(-x_values)
+        t8 = s + np.log(x_values)
+        t13 = t + np.log1p(-x_values)
 
         def kernel3(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
-            t10 = _gammaln(a_value)
+            t9 = _gammaln(a_value)
 
             def kernel4(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
-                t12 = _gammaln(a_value + b_value)
-                t13 = _gammaln(b_value)
-                return t11 * t12 - t13 * t11 + b_value * t14
+                t11 = _gammaln(a_value + b_value)
+                t12 = _gammaln(b_value)
+                return t10 * t11 - t12 * t10 + b_value * t13
 
-            return a_value * t9 - t10 * t11 + _log_integral(kernel4, 0, None, True)
+            return a_value * t8 - t9 * t10 + _log_integral(kernel4, 0, None, True)
 
-        return t8(x_values, _float(_log_integral(_Nested(kernel3, ()), 0, None)))
+        return t7(x_values, _float(_log_integral(_Nested(kernel3, ()), 0, None)))
 
     return _each(log_density, x, width=90000.0)
 
@@ -1601,13 +1600,17 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
 _MANY = 2048  # among so many entries, it pays to look for those that need no work
 
 
+def _are_small_counts(values: Array) -> bool:
+    """Whether there are many values, all whole and so small that a table of a function on them saves work."""
+    if not (isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()):
+        return False
+    return values.min() >= 0 and values.max() < values.size / 4 and (np.floor(values) == values).all()
+
+
 def _gammaln(values: Array) -> Array:
-    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
-    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
-    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
-        places = values.astype(np.intp)
-        if (places == values).all():
-            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    """log |Gamma|. In the factorials of many counts, each value is computed once."""
+    if _are_small_counts(values):
+        return scipy.special.gammaln(np.arange(values.max() + 1.0)).take(values.astype(np.intp))
     return scipy.special.gammaln(values)
 
 
@@ -1637,6 +1640,8 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(start, float) and _are_small_counts(steps):
+        return _log_rising(start, np.arange(steps.max() + 1.0)).take(steps.astype(np.intp))
     if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
         start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
         logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
@@ -1859,10 +1864,8 @@ class _Guarded:
                 results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
-        if self.floor:  # most calls end here, where nothing is large enough to matter
-            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
-            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
-                return results[0]
+        if self.floor and sum(map(_length, results)) < self.floor * self.tolerance / _ROUNDING:
+            return results[0]  # most calls end here, where nothing is large enough to matter
         return self._mended(results, by_row)
 
     @np.errstate(all="ignore")
@@ -1891,7 +1894,10 @@ class _Guarded:
 
 
 def _length(values: Array) -> float:
-    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+    """The Euclidean length of a number or an array, which no entry's size exceeds."""
+    if isinstance(values, (float, int)):
+        return math.fabs(values)
+    return abs(values.item()) if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:

@@ -167,7 +167,7 @@ def log_predictive(x: Array, /, *, odds: Array, size: int | None = None) -> Floa
             t8 = t4 * x + t7
             t9 = _sum(t8)
             t10 = xp.logaddexp(t1 + t2 * _sum(2 * x - 1), 0.0) - t3 + t9
-            return (t10, t1, t3, _sum(abs(t8) + x + t6 + abs(t7)), t9)
+            return (t10, _sum(abs(t8) + x + t6 + abs(t7)), t9)
 
         return of_rows
 
@@ -236,13 +236,12 @@ def log_evidence_from(statistic: Statistic, /, *, odds: Array) -> float:
 
     def formula(xp: Any, total_x_2_1: Array, odds: Array, difference_x_1: Array, fractional_1: Array) -> Any:
         t1 = xp.rounded(total_x_2_1)
-        t2 = xp.log1p(odds)
-        t3 = xp.log(2.0) * xp.counted(difference_x_1, fractional_1)
-        t4 = xp.logaddexp(xp.log(odds) + t3, 0.0)
-        return (_sum(t1) - t2 + t4, _sum(abs(t1)), t2, t3, t4)
+        t2 = xp.log(2.0) * xp.counted(difference_x_1, fractional_1)
+        t3 = xp.logaddexp(xp.log(odds) + t2, 0.0)
+        return (_sum(t1) - xp.log1p(odds) + t3, _sum(abs(t1)), t2, t3)
 
-    t5 = statistic.difference_x
-    return _as_log(_Guarded(formula, statistic.total_x_2, odds, t5, statistic.fractional)(), statistic)
+    t4 = statistic.difference_x
+    return _as_log(_Guarded(formula, statistic.total_x_2, odds, t4, statistic.fractional)(), statistic)
 
 
 @_door("x")
@@ -289,7 +288,7 @@ def log_prior(*, high: Array, odds: Array, size: int | None = None) -> float | F
         t2 = xp.log1p(1 / odds)
 
         def of_rows(high: Array) -> tuple:
-            return (t1 * (high - 1) - t2, t2)
+            return (t1 * (high - 1) - t2,)
 
         return of_rows
 
@@ -497,19 +496,18 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, odds: Array, size: int |
     statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
-        t3 = xp.log(2.0)
+        t2 = xp.log(2.0)
 
         def of_rows(total_x_2_1: Array, odds: Array, difference_x_1: Array, fractional_1: Array) -> tuple:
             t1 = xp.rounded(total_x_2_1)
-            t2 = xp.log1p(odds)
-            t4 = t3 * xp.counted(difference_x_1, fractional_1)
-            t5 = xp.logaddexp(xp.log(odds) + t4, 0.0)
-            return (_sum(t1) - t2 + t5, _sum(abs(t1)), t2, t4, t5)
+            t3 = t2 * xp.counted(difference_x_1, fractional_1)
+            t4 = xp.logaddexp(xp.log(odds) + t3, 0.0)
+            return (_sum(t1) - xp.log1p(odds) + t4, _sum(abs(t1)), t3, t4)
 
         return of_rows
 
-    t6 = statistic.difference_x
-    return _logs_for_groups(_Guarded(formula)(statistic.total_x_2, odds, t6, statistic.fractional), table)
+    t5 = statistic.difference_x
+    return _logs_for_groups(_Guarded(formula)(statistic.total_x_2, odds, t5, statistic.fractional), table)
 
 
 @_door()
@@ -551,18 +549,17 @@ def group_log_predictive(x: Array, /, *, odds: Array, size: int | None = None) -
 
     def formula(xp: Any) -> Any:
         t1 = xp.log(2.0)
-        t4 = xp.log(xp.ratio(1, 3))
-        t5 = xp.log(xp.ratio(2, 3))
+        t3 = xp.log(xp.ratio(1, 3))
+        t4 = xp.log(xp.ratio(2, 3))
 
         def of_rows(odds: Array, x: Array) -> tuple:
             t2 = t1 * _sum(2 * x - 1)
-            t3 = xp.log1p(odds)
-            t6 = 1 - x
-            t7 = t5 * t6
-            t8 = t4 * x + t7
-            t9 = _sum(t8)
-            t10 = xp.logaddexp(xp.log(odds) + t2, 0.0) - t3 + t9
-            return (t10, t2, t3, _sum(abs(t8) + x + t6 + abs(t7)), t9)
+            t5 = 1 - x
+            t6 = t4 * t5
+            t7 = t3 * x + t6
+            t8 = _sum(t7)
+            t9 = xp.logaddexp(xp.log(odds) + t2, 0.0) - xp.log1p(odds) + t8
+            return (t9, t2, _sum(abs(t7) + x + t5 + abs(t6)), t8)
 
         return of_rows
 
@@ -1370,8 +1367,10 @@ def _decimal_gammaln(x: _D) -> _D:
 
 
 def _sum(values: Array) -> Array:
+    if values.ndim == 1:
+        return np.add.reduce(values)
     if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
-        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+        return np.add.reduce(values, -1, keepdims=True)
     return np.einsum("...j->...", values)[..., None]
 
 
@@ -1851,13 +1850,17 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
 _MANY = 2048  # among so many entries, it pays to look for those that need no work
 
 
+def _are_small_counts(values: Array) -> bool:
+    """Whether there are many values, all whole and so small that a table of a function on them saves work."""
+    if not (isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()):
+        return False
+    return values.min() >= 0 and values.max() < values.size / 4 and (np.floor(values) == values).all()
+
+
 def _gammaln(values: Array) -> Array:
-    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
-    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
-    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
-        places = values.astype(np.intp)
-        if (places == values).all():
-            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    """log |Gamma|. In the factorials of many counts, each value is computed once."""
+    if _are_small_counts(values):
+        return scipy.special.gammaln(np.arange(values.max() + 1.0)).take(values.astype(np.intp))
     return scipy.special.gammaln(values)
 
 
@@ -1955,10 +1958,8 @@ class _Guarded:
                 results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
-        if self.floor:  # most calls end here, where nothing is large enough to matter
-            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
-            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
-                return results[0]
+        if self.floor and sum(map(_length, results)) < self.floor * self.tolerance / _ROUNDING:
+            return results[0]  # most calls end here, where nothing is large enough to matter
         return self._mended(results, by_row)
 
     @np.errstate(all="ignore")
@@ -1987,7 +1988,10 @@ class _Guarded:
 
 
 def _length(values: Array) -> float:
-    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+    """The Euclidean length of a number or an array, which no entry's size exceeds."""
+    if isinstance(values, (float, int)):
+        return math.fabs(values)
+    return abs(values.item()) if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:

@@ -187,7 +187,7 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array) -> Fl
             t12 = (x - t11) / d
             t13 = xp.times(t10, xp.log1p(t12))
             t14 = xp.times(t10, abs(xp.relative(abs(t12) + abs(t11 / d), t12 + 1)))
-            return (t1 * given_1 - t2 + t5 + t7 + t9 - t13, t2, t5, t7, t9, t14, t13)
+            return (t1 * given_1 - t2 + t5 + t7 + t9 - t13, t5, t7, t9, t14, t13)
 
         return of_rows
 
@@ -612,36 +612,35 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array
             t21 = xp.either(_digamma, _decimal_digamma, t20)
             t22 = xp.rounded(total_x_3_1)
             t23 = d + xp.rounded(total_x_2_1) - t22
-            t24 = xp.log(t23)
-            t25 = xp.relative(abs(t22), t23)
-            return (xp.log(d) - t18 + t21 - t24, t18, t21, t25, t24)
+            t24 = xp.relative(abs(t22), t23)
+            return (xp.log(d) - t18 + t21 - xp.log(t23), t18, t21, t24)
 
         return of_rows3
 
-    t26 = statistic.fractional
-    t27 = _Guarded(formula3)(d, c, t8, t26, statistic.total_x_2, statistic.total_x_3)
+    t25 = statistic.fractional
+    t26 = _Guarded(formula3)(d, c, t8, t25, statistic.total_x_2, statistic.total_x_3)
 
     def formula4(xp: Any) -> Any:
 
         def of_rows4(
             c: Array, d: Array, difference_x_1: Array, fractional_1: Array, total_x_2_1: Array, total_x_3_1: Array
         ) -> tuple:
-            t28 = xp.counted(difference_x_1, fractional_1)
-            t29 = c + t28
-            t30 = xp.rounded(total_x_3_1)
-            t31 = d + xp.rounded(total_x_2_1) - t30
-            t32 = t29 / t31
-            t33 = xp.relative(abs(t30), t31)
-            return (c / d - t32, t33 * t32, t32)
+            t27 = xp.counted(difference_x_1, fractional_1)
+            t28 = c + t27
+            t29 = xp.rounded(total_x_3_1)
+            t30 = d + xp.rounded(total_x_2_1) - t29
+            t31 = t28 / t30
+            t32 = xp.relative(abs(t29), t30)
+            return (c / d - t31, t32 * t31, t31)
 
         return of_rows4
 
-    t34 = _Guarded(formula4)(c, d, t8, t26, statistic.total_x_2, statistic.total_x_3)
+    t33 = _Guarded(formula4)(c, d, t8, t25, statistic.total_x_2, statistic.total_x_3)
     return Hyperparameters(
         a=_for_groups("a", t9, count),
         b=_for_groups("b", t17, count),
-        c=_for_groups("c", t27, count),
-        d=_for_groups("d", t34, count),
+        c=_for_groups("c", t26, count),
+        d=_for_groups("d", t33, count),
     )
 
 
@@ -658,17 +657,16 @@ def group_log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array)
     def formula(xp: Any) -> Any:
 
         def of_rows(given_1: Array, a: Array, b: Array, c: Array, d: Array, x: Array) -> tuple:
-            t1 = xp.log(a + b)
-            t2 = 1 - given_1
-            t3 = t2 * xp.log(b)
-            t4 = t2 * xp.log(c)
-            t5 = xp.log(d) * (given_1 - 1)
-            t6 = c + t2
-            t7 = x * given_1
-            t8 = (x - t7) / d
-            t9 = xp.times(t6, xp.log1p(t8))
-            t10 = xp.times(t6, abs(xp.relative(abs(t8) + abs(t7 / d), t8 + 1)))
-            return (given_1 * xp.log(a) - t1 + t3 + t4 + t5 - t9, t1, t3, t4, t5, t10, t9)
+            t1 = 1 - given_1
+            t2 = t1 * xp.log(b)
+            t3 = t1 * xp.log(c)
+            t4 = xp.log(d) * (given_1 - 1)
+            t5 = c + t1
+            t6 = x * given_1
+            t7 = (x - t6) / d
+            t8 = xp.times(t5, xp.log1p(t7))
+            t9 = xp.times(t5, abs(xp.relative(abs(t7) + abs(t6 / d), t7 + 1)))
+            return (given_1 * xp.log(a) - xp.log(a + b) + t2 + t3 + t4 - t8, t2, t3, t4, t9, t8)
 
         return of_rows
 
@@ -832,20 +830,19 @@ def _draw_data(
     def formula(xp: Any, rate: Array, x_place: Array, p: Array) -> Any:
         t1 = rate * xp.rounded(x_place)
         t2 = -p
-        t3 = xp.log1p(t2)
-        return (xp.log(rate) - t1 + t3, t1, t3)
+        return (xp.log(rate) - t1 + xp.log1p(t2), t1)
 
     def kernel(x_place: Array) -> Array:
         return _Guarded(formula, rate, x_place, p)()
 
-    t4 = -p
-    t5 = -rate
+    t3 = -p
+    t4 = -rate
 
     def kernel2(x_value: Array, x_gap_above: Array, x_gap_below: Array) -> Array:
-        return t5 * x_value
+        return t4 * x_value
 
-    t6 = _log_weight(kernel, np.log(rate) + np.log1p(t4), kernel2, 0, None)
-    x = _draw(_WithAtoms(_Gamma(1, rate, 1), t6, 0, np.log(p)), rng, (*leading, 1), "x")
+    t5 = _log_weight(kernel, np.log(rate) + np.log1p(t3), kernel2, 0, None)
+    x = _draw(_WithAtoms(_Gamma(1, rate, 1), t5, 0, np.log(p)), rng, (*leading, 1), "x")
     return x[..., 0]
 
 
@@ -1907,13 +1904,17 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
 _MANY = 2048  # among so many entries, it pays to look for those that need no work
 
 
+def _are_small_counts(values: Array) -> bool:
+    """Whether there are many values, all whole and so small that a table of a function on them saves work."""
+    if not (isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()):
+        return False
+    return values.min() >= 0 and values.max() < values.size / 4 and (np.floor(values) == values).all()
+
+
 def _gammaln(values: Array) -> Array:
-    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
-    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
-    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
-        places = values.astype(np.intp)
-        if (places == values).all():
-            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    """log |Gamma|. In the factorials of many counts, each value is computed once."""
+    if _are_small_counts(values):
+        return scipy.special.gammaln(np.arange(values.max() + 1.0)).take(values.astype(np.intp))
     return scipy.special.gammaln(values)
 
 
@@ -1948,6 +1949,8 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(start, float) and _are_small_counts(steps):
+        return _log_rising(start, np.arange(steps.max() + 1.0)).take(steps.astype(np.intp))
     if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
         start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
         logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
@@ -2164,10 +2167,8 @@ class _Guarded:
                 results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
-        if self.floor:  # most calls end here, where nothing is large enough to matter
-            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
-            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
-                return results[0]
+        if self.floor and sum(map(_length, results)) < self.floor * self.tolerance / _ROUNDING:
+            return results[0]  # most calls end here, where nothing is large enough to matter
         return self._mended(results, by_row)
 
     @np.errstate(all="ignore")
@@ -2196,7 +2197,10 @@ class _Guarded:
 
 
 def _length(values: Array) -> float:
-    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+    """The Euclidean length of a number or an array, which no entry's size exceeds."""
+    if isinstance(values, (float, int)):
+        return math.fabs(values)
+    return abs(values.item()) if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:

@@ -182,16 +182,15 @@ def log_predictive(x: Array, /, *, m: Array, k: Array, a: Array, b: Array) -> Fl
             t9 = xp.log(x)
             t10 = t9 - m
             t11 = t8 * t10**2
-            t13 = m * t10 * t8 / (t11 + 1) * t7
-            return (t6 - t7 * xp.log1p(t11) - t9, t12, t2, t4, t5, t13, t6, t9)
+            return (t6 - t7 * xp.log1p(t11) - t9, t12, t2, t4, t5, m * t10 * t8 / (t11 + 1) * t7, t6)
 
         return of_rows
 
-    t14 = _Guarded(formula, a, b, k, m, entrywise=True)
+    t13 = _Guarded(formula, a, b, k, m, entrywise=True)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0)
-        return t14(_float(x))
+        return t13(_float(x))
 
     return _each(log_density, x)
 
@@ -306,7 +305,7 @@ def log_likelihood(x: Array, /, *, v: Array, mu: Array) -> Floats:
             t3 = xp.log(x)
             t4 = t3 - mu
             t5 = t2 * t4**2 / v
-            return (t1 - t2 * xp.log(v) - t3 - t5, t3, mu * t4 * t2 / v, t5)
+            return (t1 - t2 * xp.log(v) - t3 - t5, mu * t4 * t2 / v, t5)
 
         return of_rows
 
@@ -620,37 +619,36 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array
             t34 = xp.averaged(left_1) - m
             t35 = t34**2
             t36 = b + t31 * xp.rounded(scatter_1) + t32 / 2 / t33 * t35
-            t37 = xp.log(t36)
-            return (xp.log(b) - t27 + t30 - t37, t27, t30, t37)
+            return (xp.log(b) - t27 + t30 - xp.log(t36), t27, t30)
 
         return of_rows3
 
-    t38 = _Guarded(formula3)(b, a, statistic.n, statistic.fractional, t10, k, t11, m)
+    t37 = _Guarded(formula3)(b, a, statistic.n, statistic.fractional, t10, k, t11, m)
 
     def formula4(xp: Any) -> Any:
-        t41 = xp.ratio(1, 2)
+        t40 = xp.ratio(1, 2)
 
         def of_rows4(
             a: Array, b: Array, n_1: Array, fractional_1: Array, scatter_1: Array, k: Array, left_1: Array, m: Array
         ) -> tuple:
-            t39 = xp.counted(n_1, fractional_1)
-            t40 = t39 / 2 + a
-            t42 = t39 * k
-            t43 = t39 + k
-            t44 = xp.averaged(left_1) - m
-            t45 = t44**2
-            t46 = b + t41 * xp.rounded(scatter_1) + t42 / 2 / t43 * t45
-            t47 = t40 / t46
-            return (a / b - t47, t47)
+            t38 = xp.counted(n_1, fractional_1)
+            t39 = t38 / 2 + a
+            t41 = t38 * k
+            t42 = t38 + k
+            t43 = xp.averaged(left_1) - m
+            t44 = t43**2
+            t45 = b + t40 * xp.rounded(scatter_1) + t41 / 2 / t42 * t44
+            t46 = t39 / t45
+            return (a / b - t46, t46)
 
         return of_rows4
 
-    t48 = _Guarded(formula4)(a, b, statistic.n, statistic.fractional, t10, k, t11, m)
+    t47 = _Guarded(formula4)(a, b, statistic.n, statistic.fractional, t10, k, t11, m)
     return Hyperparameters(
         m=_for_groups("m", t12, count),
         k=_for_groups("k", t26, count),
-        a=_for_groups("a", t38, count),
-        b=_for_groups("b", t48, count),
+        a=_for_groups("a", t37, count),
+        b=_for_groups("b", t47, count),
     )
 
 
@@ -680,7 +678,7 @@ def group_log_predictive(x: Array, /, *, m: Array, k: Array, a: Array, b: Array)
             t11 = t2 * xp.log(k)
             t12 = t2 * xp.log1p(k)
             t13 = t1 + xp.either(_log_rising, _decimal_log_rising, a, t2) - t3 - t10 + t11 - t6 - t12
-            return (t13, _rising_error(a), t3, m * t7 * t5 / b / t8 / (t9 + 1) * t4, t10, t11, t6, t12)
+            return (t13, _rising_error(a), t3, m * t7 * t5 / b / t8 / (t9 + 1) * t4, t10, t11, t12)
 
         return of_rows
 
@@ -1928,13 +1926,17 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
 _MANY = 2048  # among so many entries, it pays to look for those that need no work
 
 
+def _are_small_counts(values: Array) -> bool:
+    """Whether there are many values, all whole and so small that a table of a function on them saves work."""
+    if not (isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()):
+        return False
+    return values.min() >= 0 and values.max() < values.size / 4 and (np.floor(values) == values).all()
+
+
 def _gammaln(values: Array) -> Array:
-    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
-    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
-    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
-        places = values.astype(np.intp)
-        if (places == values).all():
-            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    """log |Gamma|. In the factorials of many counts, each value is computed once."""
+    if _are_small_counts(values):
+        return scipy.special.gammaln(np.arange(values.max() + 1.0)).take(values.astype(np.intp))
     return scipy.special.gammaln(values)
 
 
@@ -1969,6 +1971,8 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(start, float) and _are_small_counts(steps):
+        return _log_rising(start, np.arange(steps.max() + 1.0)).take(steps.astype(np.intp))
     if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
         start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
         logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
@@ -2080,10 +2084,8 @@ class _Guarded:
                 results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
-        if self.floor:  # most calls end here, where nothing is large enough to matter
-            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
-            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
-                return results[0]
+        if self.floor and sum(map(_length, results)) < self.floor * self.tolerance / _ROUNDING:
+            return results[0]  # most calls end here, where nothing is large enough to matter
         return self._mended(results, by_row)
 
     @np.errstate(all="ignore")
@@ -2112,7 +2114,10 @@ class _Guarded:
 
 
 def _length(values: Array) -> float:
-    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+    """The Euclidean length of a number or an array, which no entry's size exceeds."""
+    if isinstance(values, (float, int)):
+        return math.fabs(values)
+    return abs(values.item()) if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:

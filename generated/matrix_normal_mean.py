@@ -1736,6 +1736,13 @@ def _with_enough_digits(
 _MANY = 2048  # among so many entries, it pays to look for those that need no work
 
 
+def _are_small_counts(values: Array) -> bool:
+    """Whether there are many values, all whole and so small that a table of a function on them saves work."""
+    if not (isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()):
+        return False
+    return values.min() >= 0 and values.max() < values.size / 4 and (np.floor(values) == values).all()
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1767,6 +1774,8 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(start, float) and _are_small_counts(steps):
+        return _log_rising(start, np.arange(steps.max() + 1.0)).take(steps.astype(np.intp))
     if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
         start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
         logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)

@@ -1230,8 +1230,10 @@ def _decimal_gammaln(x: _D) -> _D:
 
 
 def _sum(values: Array) -> Array:
+    if values.ndim == 1:
+        return np.add.reduce(values)
     if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
-        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+        return np.add.reduce(values, -1, keepdims=True)
     return np.einsum("...j->...", values)[..., None]
 
 
@@ -1929,13 +1931,17 @@ def _shrunk(covariance: Array, *precisions: Array) -> _Inverse:
 _MANY = 2048  # among so many entries, it pays to look for those that need no work
 
 
+def _are_small_counts(values: Array) -> bool:
+    """Whether there are many values, all whole and so small that a table of a function on them saves work."""
+    if not (isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()):
+        return False
+    return values.min() >= 0 and values.max() < values.size / 4 and (np.floor(values) == values).all()
+
+
 def _gammaln(values: Array) -> Array:
-    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
-    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
-    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
-        places = values.astype(np.intp)
-        if (places == values).all():
-            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    """log |Gamma|. In the factorials of many counts, each value is computed once."""
+    if _are_small_counts(values):
+        return scipy.special.gammaln(np.arange(values.max() + 1.0)).take(values.astype(np.intp))
     return scipy.special.gammaln(values)
 
 
@@ -2138,10 +2144,8 @@ class _Guarded:
                 results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
-        if self.floor:  # most calls end here, where nothing is large enough to matter
-            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
-            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
-                return results[0]
+        if self.floor and sum(map(_length, results)) < self.floor * self.tolerance / _ROUNDING:
+            return results[0]  # most calls end here, where nothing is large enough to matter
         return self._mended(results, by_row)
 
     @np.errstate(all="ignore")
@@ -2170,7 +2174,10 @@ class _Guarded:
 
 
 def _length(values: Array) -> float:
-    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+    """The Euclidean length of a number or an array, which no entry's size exceeds."""
+    if isinstance(values, (float, int)):
+        return math.fabs(values)
+    return abs(values.item()) if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:

@@ -166,24 +166,23 @@ def log_predictive(x: Array, /, *, least: Array, a: Array, b: Array) -> Floats:
     b = _scalar("b", b, above=0)
 
     def formula(xp: Any, a: Array, b: Array) -> Any:
-        t1 = xp.log(b)
-        t2 = xp.log(a) - t1
-        t3 = a + 1
+        t1 = xp.log(a) - xp.log(b)
+        t2 = a + 1
 
         def of_rows(x: Array, least: Array) -> tuple:
-            t4 = xp.log(x)
-            t5 = xp.log(least)
-            t6 = (t4 - t5) / b
-            t7 = xp.times(t3, abs(xp.relative(abs(t6) + abs(t5 / b), t6 + 1)))
-            return (t2 - xp.times(t3, xp.log1p(t6)) - t4, t1, t7, t2, t4)
+            t3 = xp.log(x)
+            t4 = xp.log(least)
+            t5 = (t3 - t4) / b
+            t6 = xp.times(t2, abs(xp.relative(abs(t5) + abs(t4 / b), t5 + 1)))
+            return (t1 - xp.times(t2, xp.log1p(t5)) - t3, t6)
 
         return of_rows
 
-    t8 = _Guarded(formula, a, b)
+    t7 = _Guarded(formula, a, b)
 
     def log_density(rows: _Rows, x: Array, least: Array) -> Array:
         x = _check("x", x, rows.first, 1, at_least=least)
-        return t8(_float(x), least)
+        return t7(_float(x), least)
 
     return _each(log_density, x, least)
 
@@ -538,32 +537,31 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
             t4 = xp.rounded(total_least_1)
             t5 = xp.rounded(total_x_1)
             t6 = b - t4 + t5
-            t7 = xp.log(t6)
-            t8 = xp.relative(abs(t4) + abs(t5), t6)
-            return (xp.log(b) - t1 + t3 - t7, t1, t3, t8, t7)
+            t7 = xp.relative(abs(t4) + abs(t5), t6)
+            return (xp.log(b) - t1 + t3 - xp.log(t6), t1, t3, t7)
 
         return of_rows
 
-    t9 = statistic.total_least
-    t10 = _Guarded(formula)(b, a, statistic.n, statistic.fractional, t9, statistic.total_x)
+    t8 = statistic.total_least
+    t9 = _Guarded(formula)(b, a, statistic.n, statistic.fractional, t8, statistic.total_x)
 
     def formula2(xp: Any) -> Any:
 
         def of_rows2(
             a: Array, b: Array, n_1: Array, fractional_1: Array, total_least_1: Array, total_x_1: Array
         ) -> tuple:
-            t11 = xp.counted(n_1, fractional_1) + a
-            t12 = xp.rounded(total_least_1)
-            t13 = xp.rounded(total_x_1)
-            t14 = b - t12 + t13
-            t15 = t11 / t14
-            t16 = xp.relative(abs(t12) + abs(t13), t14)
-            return (a / b - t15, t16 * t15, t15)
+            t10 = xp.counted(n_1, fractional_1) + a
+            t11 = xp.rounded(total_least_1)
+            t12 = xp.rounded(total_x_1)
+            t13 = b - t11 + t12
+            t14 = t10 / t13
+            t15 = xp.relative(abs(t11) + abs(t12), t13)
+            return (a / b - t14, t15 * t14, t14)
 
         return of_rows2
 
-    t17 = _Guarded(formula2)(a, b, statistic.n, statistic.fractional, t9, statistic.total_x)
-    return Hyperparameters(a=_for_groups("a", t10, count), b=_for_groups("b", t17, count))
+    t16 = _Guarded(formula2)(a, b, statistic.n, statistic.fractional, t8, statistic.total_x)
+    return Hyperparameters(a=_for_groups("a", t9, count), b=_for_groups("b", t16, count))
 
 
 @_door("x")
@@ -578,14 +576,13 @@ def group_log_predictive(x: Array, /, *, least: Array, a: Array, b: Array) -> Fl
     def formula(xp: Any) -> Any:
 
         def of_rows(a: Array, b: Array, x: Array, least: Array) -> tuple:
-            t1 = xp.log(b)
-            t2 = 1 + a
-            t3 = xp.log(x)
-            t4 = xp.log(least)
-            t5 = (t3 - t4) / b
-            t6 = xp.times(t2, xp.log1p(t5))
-            t7 = xp.times(t2, abs(xp.relative(abs(t5) + abs(t4 / b), t5 + 1)))
-            return (xp.log(a) - t1 - t6 - t3, t1, t7, t6, t3)
+            t1 = 1 + a
+            t2 = xp.log(x)
+            t3 = xp.log(least)
+            t4 = (t2 - t3) / b
+            t5 = xp.times(t1, xp.log1p(t4))
+            t6 = xp.times(t1, abs(xp.relative(abs(t4) + abs(t3 / b), t4 + 1)))
+            return (xp.log(a) - xp.log(b) - t5 - t2, t6, t5)
 
         return of_rows
 
@@ -1776,13 +1773,17 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
 _MANY = 2048  # among so many entries, it pays to look for those that need no work
 
 
+def _are_small_counts(values: Array) -> bool:
+    """Whether there are many values, all whole and so small that a table of a function on them saves work."""
+    if not (isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()):
+        return False
+    return values.min() >= 0 and values.max() < values.size / 4 and (np.floor(values) == values).all()
+
+
 def _gammaln(values: Array) -> Array:
-    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
-    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
-    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
-        places = values.astype(np.intp)
-        if (places == values).all():
-            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    """log |Gamma|. In the factorials of many counts, each value is computed once."""
+    if _are_small_counts(values):
+        return scipy.special.gammaln(np.arange(values.max() + 1.0)).take(values.astype(np.intp))
     return scipy.special.gammaln(values)
 
 
@@ -1817,6 +1818,8 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(start, float) and _are_small_counts(steps):
+        return _log_rising(start, np.arange(steps.max() + 1.0)).take(steps.astype(np.intp))
     if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
         start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
         logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
@@ -1928,10 +1931,8 @@ class _Guarded:
                 results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
-        if self.floor:  # most calls end here, where nothing is large enough to matter
-            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
-            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
-                return results[0]
+        if self.floor and sum(map(_length, results)) < self.floor * self.tolerance / _ROUNDING:
+            return results[0]  # most calls end here, where nothing is large enough to matter
         return self._mended(results, by_row)
 
     @np.errstate(all="ignore")
@@ -1960,7 +1961,10 @@ class _Guarded:
 
 
 def _length(values: Array) -> float:
-    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+    """The Euclidean length of a number or an array, which no entry's size exceeds."""
+    if isinstance(values, (float, int)):
+        return math.fabs(values)
+    return abs(values.item()) if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:

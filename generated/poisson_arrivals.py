@@ -545,32 +545,31 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
             t6 = xp.rounded(total_x_1)
             t7 = _sum(t6)
             t8 = b + t7
-            t9 = xp.log(t8)
-            t10 = xp.relative(abs(_sum(abs(t6))) + abs(t7), t8)
-            return (xp.log(b) - t1 + t5 - t9, t1, t5, t10, t9)
+            t9 = xp.relative(abs(_sum(abs(t6))) + abs(t7), t8)
+            return (xp.log(b) - t1 + t5 - xp.log(t8), t1, t5, t9)
 
         return of_rows
 
-    t11 = np.float64(size)
-    t12 = _Guarded(formula, t11)(b, a, statistic.n, statistic.fractional, statistic.total_x)
+    t10 = np.float64(size)
+    t11 = _Guarded(formula, t10)(b, a, statistic.n, statistic.fractional, statistic.total_x)
 
     def formula2(xp: Any, size_1: Array) -> Any:
-        t14 = size_1 - 1
+        t13 = size_1 - 1
 
         def of_rows2(a: Array, b: Array, n_1: Array, fractional_1: Array, total_x_1: Array) -> tuple:
-            t13 = xp.counted(n_1, fractional_1)
-            t15 = a + (t13 + t13 * t14)
-            t16 = xp.rounded(total_x_1)
-            t17 = _sum(t16)
-            t18 = b + t17
-            t19 = t15 / t18
-            t20 = xp.relative(abs(_sum(abs(t16))) + abs(t17), t18)
-            return (a / b - t19, t20 * t19, t19)
+            t12 = xp.counted(n_1, fractional_1)
+            t14 = a + (t12 + t12 * t13)
+            t15 = xp.rounded(total_x_1)
+            t16 = _sum(t15)
+            t17 = b + t16
+            t18 = t14 / t17
+            t19 = xp.relative(abs(_sum(abs(t15))) + abs(t16), t17)
+            return (a / b - t18, t19 * t18, t18)
 
         return of_rows2
 
-    t21 = _Guarded(formula2, t11)(a, b, statistic.n, statistic.fractional, statistic.total_x)
-    return Hyperparameters(a=_for_groups("a", t12, count), b=_for_groups("b", t21, count))
+    t20 = _Guarded(formula2, t10)(a, b, statistic.n, statistic.fractional, statistic.total_x)
+    return Hyperparameters(a=_for_groups("a", t11, count), b=_for_groups("b", t20, count))
 
 
 @_door("x")
@@ -1388,8 +1387,10 @@ def _decimal_log_rising(start: _D, steps: _D) -> _D:
 
 
 def _sum(values: Array) -> Array:
+    if values.ndim == 1:
+        return np.add.reduce(values)
     if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
-        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+        return np.add.reduce(values, -1, keepdims=True)
     return np.einsum("...j->...", values)[..., None]
 
 
@@ -1891,13 +1892,17 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
 _MANY = 2048  # among so many entries, it pays to look for those that need no work
 
 
+def _are_small_counts(values: Array) -> bool:
+    """Whether there are many values, all whole and so small that a table of a function on them saves work."""
+    if not (isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()):
+        return False
+    return values.min() >= 0 and values.max() < values.size / 4 and (np.floor(values) == values).all()
+
+
 def _gammaln(values: Array) -> Array:
-    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
-    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
-    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
-        places = values.astype(np.intp)
-        if (places == values).all():
-            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    """log |Gamma|. In the factorials of many counts, each value is computed once."""
+    if _are_small_counts(values):
+        return scipy.special.gammaln(np.arange(values.max() + 1.0)).take(values.astype(np.intp))
     return scipy.special.gammaln(values)
 
 
@@ -1924,6 +1929,8 @@ def _log_gamma_front(a: Array, x: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(start, float) and _are_small_counts(steps):
+        return _log_rising(start, np.arange(steps.max() + 1.0)).take(steps.astype(np.intp))
     if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
         start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
         logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
@@ -2035,10 +2042,8 @@ class _Guarded:
                 results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
-        if self.floor:  # most calls end here, where nothing is large enough to matter
-            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
-            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
-                return results[0]
+        if self.floor and sum(map(_length, results)) < self.floor * self.tolerance / _ROUNDING:
+            return results[0]  # most calls end here, where nothing is large enough to matter
         return self._mended(results, by_row)
 
     @np.errstate(all="ignore")
@@ -2067,7 +2072,10 @@ class _Guarded:
 
 
 def _length(values: Array) -> float:
-    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+    """The Euclidean length of a number or an array, which no entry's size exceeds."""
+    if isinstance(values, (float, int)):
+        return math.fabs(values)
+    return abs(values.item()) if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:

@@ -191,7 +191,7 @@ def log_predictive(x: Array, /, *, noise: Array, w: Array, m: Array, v: Array) -
             t13 = 1 + t9
             t15 = xp.logaddexp(t5 + t2 * (t6 * x / noise - t8 - t10 + t11 - t12) / t13, t14)
             t16 = (abs(t8) + abs(t10) + abs(t11) + abs(t12)) * t2 / t13
-            return (t1 - t2 * xp.log(noise) - t4 + t15, t4, t16, t5, t15)
+            return (t1 - t2 * xp.log(noise) - t4 + t15, t4, t16, t15)
 
         return of_rows
 
@@ -775,10 +775,10 @@ def group_summary(
     def formula(xp: Any, v: Array, w: Array, mu_place: Array, m: Array) -> Any:
         t1 = xp.log(v) / 2
         t2 = -w
-        t3 = xp.log1p(t2)
-        t4 = xp.rounded(mu_place) - m
-        t5 = t4**2 / 2 / v
-        return (-xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + t3 - t5, t1, t3, m * t4 / 2 / v, t5)
+        t3 = xp.rounded(mu_place) - m
+        t4 = t3**2 / 2 / v
+        t5 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + xp.log1p(t2) - t4
+        return (t5, t1, m * t3 / 2 / v, t4)
 
     def kernel(mu_place: Array) -> Array:
         return _Guarded(formula, v, w, mu_place, m)()
@@ -808,10 +808,10 @@ def group_sample(
     def formula(xp: Any, v: Array, w: Array, mu_place: Array, m: Array) -> Any:
         t1 = xp.log(v) / 2
         t2 = -w
-        t3 = xp.log1p(t2)
-        t4 = xp.rounded(mu_place) - m
-        t5 = t4**2 / 2 / v
-        return (-xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + t3 - t5, t1, t3, m * t4 / 2 / v, t5)
+        t3 = xp.rounded(mu_place) - m
+        t4 = t3**2 / 2 / v
+        t5 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + xp.log1p(t2) - t4
+        return (t5, t1, m * t3 / 2 / v, t4)
 
     def kernel(mu_place: Array) -> Array:
         return _Guarded(formula, v, w, mu_place, m)()
@@ -922,10 +922,10 @@ def _marginals(*, w: Array, m: Array, v: Array) -> list[tuple[Any, tuple[int, ..
     def formula(xp: Any, v: Array, w: Array, mu_place: Array, m: Array) -> Any:
         t1 = xp.log(v) / 2
         t2 = -w
-        t3 = xp.log1p(t2)
-        t4 = xp.rounded(mu_place) - m
-        t5 = t4**2 / 2 / v
-        return (-xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + t3 - t5, t1, t3, m * t4 / 2 / v, t5)
+        t3 = xp.rounded(mu_place) - m
+        t4 = t3**2 / 2 / v
+        t5 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + xp.log1p(t2) - t4
+        return (t5, t1, m * t3 / 2 / v, t4)
 
     def kernel(mu_place: Array) -> Array:
         return _Guarded(formula, v, w, mu_place, m)()
@@ -952,10 +952,10 @@ def _draw_parameters(
     def formula(xp: Any, v: Array, w: Array, mu_place: Array, m: Array) -> Any:
         t1 = xp.log(v) / 2
         t2 = -w
-        t3 = xp.log1p(t2)
-        t4 = xp.rounded(mu_place) - m
-        t5 = t4**2 / 2 / v
-        return (-xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + t3 - t5, t1, t3, m * t4 / 2 / v, t5)
+        t3 = xp.rounded(mu_place) - m
+        t4 = t3**2 / 2 / v
+        t5 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + xp.log1p(t2) - t4
+        return (t5, t1, m * t3 / 2 / v, t4)
 
     def kernel(mu_place: Array) -> Array:
         return _Guarded(formula, v, w, mu_place, m)()
@@ -1992,13 +1992,17 @@ def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) 
 _MANY = 2048  # among so many entries, it pays to look for those that need no work
 
 
+def _are_small_counts(values: Array) -> bool:
+    """Whether there are many values, all whole and so small that a table of a function on them saves work."""
+    if not (isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()):
+        return False
+    return values.min() >= 0 and values.max() < values.size / 4 and (np.floor(values) == values).all()
+
+
 def _gammaln(values: Array) -> Array:
-    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
-    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
-    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
-        places = values.astype(np.intp)
-        if (places == values).all():
-            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    """log |Gamma|. In the factorials of many counts, each value is computed once."""
+    if _are_small_counts(values):
+        return scipy.special.gammaln(np.arange(values.max() + 1.0)).take(values.astype(np.intp))
     return scipy.special.gammaln(values)
 
 
@@ -2191,10 +2195,8 @@ class _Guarded:
                 results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
-        if self.floor:  # most calls end here, where nothing is large enough to matter
-            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
-            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
-                return results[0]
+        if self.floor and sum(map(_length, results)) < self.floor * self.tolerance / _ROUNDING:
+            return results[0]  # most calls end here, where nothing is large enough to matter
         return self._mended(results, by_row)
 
     @np.errstate(all="ignore")
@@ -2223,7 +2225,10 @@ class _Guarded:
 
 
 def _length(values: Array) -> float:
-    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+    """The Euclidean length of a number or an array, which no entry's size exceeds."""
+    if isinstance(values, (float, int)):
+        return math.fabs(values)
+    return abs(values.item()) if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:

@@ -144,21 +144,20 @@ def log_predictive(x: Array, /, *, least: Array, k: Array) -> Floats:
     k = _scalar("k", k, above=0)
 
     def formula(xp: Any, k: Array, least: Array) -> Any:
-        t1 = xp.log1p(k)
-        t2 = k * xp.log(least)
-        t3 = xp.log(k) - t1 + t2
-        t4 = k + 1
+        t1 = k * xp.log(least)
+        t2 = xp.log(k) - xp.log1p(k) + t1
+        t3 = k + 1
 
         def of_rows(x: Array) -> tuple:
-            return (t3 - t4 * xp.log(np.maximum(least, x)), t1, t2, t4, t3)
+            return (t2 - t3 * xp.log(np.maximum(least, x)), t1, t3, t2)
 
         return of_rows
 
-    t5 = _Guarded(formula, k, least)
+    t4 = _Guarded(formula, k, least)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0)
-        return t5(_float(x))
+        return t4(_float(x))
 
     return _each(log_density, x)
 
@@ -204,13 +203,12 @@ def log_evidence_from(statistic: Statistic, /, *, least: Array, k: Array) -> flo
 
     def formula(xp: Any, k: Array, n_1: Array, fractional_1: Array, least: Array, largest_x_1: Array) -> Any:
         t1 = xp.counted(n_1, fractional_1) + k
-        t2 = xp.log(t1)
-        t3 = k * xp.log(least)
-        t4 = t1 * xp.log(np.maximum(least, largest_x_1))
-        return (xp.log(k) - t2 + t3 - t4, t2, t3, t1, t4)
+        t2 = k * xp.log(least)
+        t3 = t1 * xp.log(np.maximum(least, largest_x_1))
+        return (xp.log(k) - xp.log(t1) + t2 - t3, t2, t1, t3)
 
-    t5 = _Guarded(formula, k, statistic.n, statistic.fractional, least, statistic.largest_x)
-    return _as_log(t5(), statistic)
+    t4 = _Guarded(formula, k, statistic.n, statistic.fractional, least, statistic.largest_x)
+    return _as_log(t4(), statistic)
 
 
 @_door("x")
@@ -399,10 +397,9 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, least: Array, k: Array) 
 
         def of_rows(k: Array, n_1: Array, fractional_1: Array, least: Array, largest_x_1: Array) -> tuple:
             t1 = xp.counted(n_1, fractional_1) + k
-            t2 = xp.log(t1)
-            t3 = k * xp.log(least)
-            t4 = t1 * xp.log(np.maximum(least, largest_x_1))
-            return (xp.log(k) - t2 + t3 - t4, t2, t3, t1, t4)
+            t2 = k * xp.log(least)
+            t3 = t1 * xp.log(np.maximum(least, largest_x_1))
+            return (xp.log(k) - xp.log(t1) + t2 - t3, t2, t1, t3)
 
         return of_rows
 
@@ -420,11 +417,10 @@ def group_log_predictive(x: Array, /, *, least: Array, k: Array) -> Floats:
     def formula(xp: Any) -> Any:
 
         def of_rows(k: Array, least: Array, x: Array) -> tuple:
-            t1 = xp.log1p(k)
-            t2 = k * xp.log(least)
-            t3 = 1 + k
-            t4 = t3 * xp.log(np.maximum(least, x))
-            return (xp.log(k) - t1 + t2 - t4, t1, t2, t3, t4)
+            t1 = k * xp.log(least)
+            t2 = 1 + k
+            t3 = t2 * xp.log(np.maximum(least, x))
+            return (xp.log(k) - xp.log1p(k) + t1 - t3, t1, t2, t3)
 
         return of_rows
 
@@ -1486,13 +1482,17 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
 _MANY = 2048  # among so many entries, it pays to look for those that need no work
 
 
+def _are_small_counts(values: Array) -> bool:
+    """Whether there are many values, all whole and so small that a table of a function on them saves work."""
+    if not (isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()):
+        return False
+    return values.min() >= 0 and values.max() < values.size / 4 and (np.floor(values) == values).all()
+
+
 def _gammaln(values: Array) -> Array:
-    """log |Gamma|. For many small whole numbers, as in the factorials of counts, each value is computed once."""
-    may_be_counts = isinstance(values, np.ndarray) and values.size > _MANY and float(values.flat[0]).is_integer()
-    if may_be_counts and values.min() > 0 and (high := values.max()) < values.size / 4:
-        places = values.astype(np.intp)
-        if (places == values).all():
-            return scipy.special.gammaln(np.arange(high + 1.0)).take(places)
+    """log |Gamma|. In the factorials of many counts, each value is computed once."""
+    if _are_small_counts(values):
+        return scipy.special.gammaln(np.arange(values.max() + 1.0)).take(values.astype(np.intp))
     return scipy.special.gammaln(values)
 
 
@@ -1522,6 +1522,8 @@ def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
 
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    if isinstance(start, float) and _are_small_counts(steps):
+        return _log_rising(start, np.arange(steps.max() + 1.0)).take(steps.astype(np.intp))
     if isinstance(steps, np.ndarray) and steps.size > _MANY and 2 * np.count_nonzero(steps != 0) < steps.size:
         start, steps = np.broadcast_arrays(start, steps)  # counts over many coordinates are often mostly 0
         logs, taken = np.zeros(steps.shape), np.nonzero(steps != 0)
@@ -1623,10 +1625,8 @@ class _Guarded:
                 results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
-        if self.floor:  # most calls end here, where nothing is large enough to matter
-            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
-            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
-                return results[0]
+        if self.floor and sum(map(_length, results)) < self.floor * self.tolerance / _ROUNDING:
+            return results[0]  # most calls end here, where nothing is large enough to matter
         return self._mended(results, by_row)
 
     @np.errstate(all="ignore")
@@ -1655,7 +1655,10 @@ class _Guarded:
 
 
 def _length(values: Array) -> float:
-    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+    """The Euclidean length of a number or an array, which no entry's size exceeds."""
+    if isinstance(values, (float, int)):
+        return math.fabs(values)
+    return abs(values.item()) if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
