@@ -60,7 +60,7 @@ def test_files_as_people_save_them(run, source, name):
         ("exp(", "__import__('math').exp(", 8, "from sympy"),
         ("exp(", "__import__('numpy').exp(", 8, "from sympy"),
         ("* x[i]", "* x[i] ^ 2", 8, "written **"),
-        ("* x[i]", "* x[i] ** (1 / 3)", 8, "Rational(1, 3)"),
+        ("* x[i]", "* x[i] ** 0.3333333333333333", 8, "Rational(1, 3)"),
         ("D.prod", "", 8, "D.prod missing"),
         ("r[i] * exp", "r[i - 1] * exp", 8, "no order"),
         ("r[i] * exp", "LambertW(r[i]) * exp", 8, "LambertW is not part"),

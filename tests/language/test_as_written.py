@@ -26,7 +26,7 @@ from workbench import (
 )
 from workbench.syntax import terms as t
 
-HEAD = """from sympy import Piecewise, Heaviside, Rational as Q, exp
+HEAD = """from sympy import Eq, FiniteSet, Piecewise, Heaviside, Rational as Q, exp; import numpy as np, statistics
 from workbench import *; import math; from collections import Counter; from fractions import Fraction
 j, k, x = scalar("j", Binary), scalar("k", Binary), scalar("x", Positive)
 """
@@ -104,6 +104,25 @@ def test_a_named_law_keeps_its_support_in_a_claim():
         ("{0: Q(1, 8)}.get(j, Q(3, 8))", "A dict cannot see the value of j"),
         ("{(0, 0): Q(1, 8)}.get((j, k), Q(1, 4))", "A dict cannot see"),
         ("Q(1, 4) + [j, k].count(1)", "cannot see the value of j"),
+        ("Q(1, 4) + [j - k].count(0)", "cannot see the value of j - k"),
+        ("Q(1, 4) + Counter([j, k])[1]", "A dict cannot see"),
+        ("{0: Q(1, 8)}.setdefault(j, Q(3, 8))", "A dict cannot see the value of j"),
+        ("Q(1, 2) / len({j, k})", "The length of a set cannot see"),
+        ("Q(1, 2) if {j, k} <= {0} else 0", "A set or dict cannot see"),
+        ("Q(1, 2) if 0 in {j, k} else 0", "A set or dict cannot see"),
+        ("Q(1, 2) if j.is_even else 0", "is_even cannot see the value of j"),
+        ("Q(1, 2) if j == (k > 0) else 0", "cannot see the value"),
+        ("Q(1, 2) * (np.arange(2) == j).sum()", "cannot see the value of j"),
+        ("Q(1, 2) * np.count_nonzero([j, k])", "cannot see the value of j"),
+        ("Q(1, 2) if np.isin(j, [0]) else 0", "cannot see the value of j"),
+        ("np.float32(1) / 3", "looks rounded"),
+        ("exp(-1).evalf(6)", "looks rounded"),
+        ("1 if Subsets().vector('v', Binary) == 1 else 0", "cannot see the value of v"),
+        ("1 if Subsets().vector('v', Binary) else 0", "cannot see the value of v"),
+        ("1 if Plate('N').vector('v', Binary) == 1 else 0", "v needs subscripts"),
+        ("1 if Plate('N').vector('v', Binary) else 0", "v needs subscripts"),
+        ("Piecewise((1, Eq(Subsets().vector('v', Real), 0)), (0, True))", "not whole vectors"),
+        ("1 if scalar('s', FiniteSet(-1, 1)) == scalar('m', FiniteSet(-1, 1)) else 0", "truth value of Relational"),
     ],
 )
 def test_what_python_would_settle_is_refused(tmp_path, density, cause):
@@ -111,15 +130,63 @@ def test_what_python_would_settle_is_refused(tmp_path, density, cause):
         checked(tmp_path, f"model = Family((j, k), {density})")
 
 
-def test_a_match_statement_cannot_see_a_count(tmp_path):
-    with pytest.raises(ModelError, match="model.py:5: .*cannot see the value of j"):
-        checked(tmp_path, "match j:\n    case 0: p = 0.25\n    case 0.5 | _: p = 0.5\nmodel = Family(j, p)")
+@pytest.mark.parametrize("subject", ["j", "j + k", "j % 2", "x - 1", "scalar('y', WithAtoms(Positive, 0))"])
+def test_a_match_statement_cannot_see_a_value(tmp_path, subject):
+    with pytest.raises(ModelError, match="model.py:5: .*cannot see the value of"):
+        checked(tmp_path, f"match {subject}:\n    case 0: p = 0.25\n    case 0.5 | _: p = 0.5\nmodel = Family(j, p)")
 
 
-@pytest.mark.parametrize("test", ["1 if j == 0 else 2", "j != k"])
-def test_a_session_cannot_compare_counts(test):
+def test_a_sum_does_not_bind_its_index_under_another_name(tmp_path):
+    """The helper counts the items that share a label with item r."""
+    body = """N = Plate("N"); n = N.i; z = N.vector("z", Binary)
+def alike(r): return N.sum(1 - (z[n] - z[r]) ** 2)
+def share(r): return z[r] / (1 + N.sum(z[n]))
+model = Joint(Family(z, N.prod(0.5)), claims=dict(c=Expectation(N.sum({}), N.size**2)))"""
+    with pytest.raises(ModelError, match="the argument r is the index that this sum"):
+        checked(tmp_path, body.format("alike(n)"))
+    for harmless in ("alike", "share(n)"):
+        assert checked(tmp_path, body.format(harmless))["claim.c"].verdict == "refuted"
+
+
+def test_a_named_law_keeps_its_support_when_it_is_shifted(tmp_path):
+    assert (
+        checked(tmp_path, "model = Family(x, Uniform(x, 0, 1).subs(x, x - 1))")["family.normalized"].verdict == "proved"
+    )
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "p = 1; p /= 3; p *= 3 / 4",
+        "ps = [1]; ps[0] /= 4; alias = ps; ps += [0]; p = alias[-2]",
+        "p = 0.25 if type(2.5) is float else 1",
+        "p = statistics.mean([0.1, 0.4])",
+        "p = Fraction(0.1) * 5 / 2",
+        "p = divmod(0.3, 0.1)[0] / 12",
+        "match {0.5: 0.25}:\n    case {0.5: p}: pass",
+    ],
+)
+def test_ordinary_python_keeps_its_meaning(tmp_path, lines):
+    assert checked(tmp_path, f"{lines}\nmodel = Family((j, k), p)")["family.normalized"].verdict == "proved"
+
+
+def test_a_dataclass_reads_its_annotations_as_written(tmp_path):
+    (path := tmp_path / "model.py").write_text(f"""from __future__ import annotations
+{HEAD}from dataclasses import dataclass
+from typing import ClassVar
+@dataclass
+class Law:
+    version: ClassVar[int] = 1
+    p: float = 1
+model = Family(j, Law(0.5).p)""")
+    assert check(path)["family.normalized"].verdict == "proved"
+
+
+@pytest.mark.parametrize("module", ["__main__", "my_models"])
+@pytest.mark.parametrize("test", ["1 if j == 0 else 2", "j != k", "j + k == 1"])
+def test_a_session_cannot_compare_counts(test, module):
     with pytest.raises(ModelError, match="cannot see the value of j"):
-        exec(test, {"__name__": "__main__", "j": scalar("j", Binary), "k": scalar("k", Binary)})
+        exec(test, {"__name__": module, "j": scalar("j", Binary), "k": scalar("k", Binary)})
 
 
 @pytest.mark.parametrize(

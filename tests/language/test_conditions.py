@@ -5,7 +5,7 @@ from sympy import FiniteSet, Interval, Or, Piecewise, Rational, Symbol, binomial
 
 from workbench import Binary, Family, Levy, ModelError, Partitions, Positive, Unit, WithAtoms, check, scalar
 
-HEAD = """from sympy import Piecewise, Piecewise as Cases, Rational as Q
+HEAD = """from sympy import Eq, Matrix, Ne, Piecewise, Piecewise as Cases, Rational as Q
 from workbench import Family, Levy, Partitions, Unit, WithAtoms, Binary, Family, scalar
 j, k = scalar("j", Binary), scalar("k", Binary)
 """
@@ -18,7 +18,18 @@ def verdict(tmp_path, body):
 
 @pytest.mark.parametrize(
     ("condition", "points"),
-    [("j == k == 0", 1), ("(j, k) == (0, 0)", 1), ("j + k in (0, 1)", 3), ("j + k not in {1}", 2), ("0 < j == 1", 2)],
+    [
+        ("j == k == 0", 1),
+        ("(j, k) == (0, 0)", 1),
+        ("j + k in (0, 1)", 3),
+        ("j + k not in {1}", 2),
+        ("0 < j == 1", 2),
+        ("j == (k > 0)", 2),
+        ("(j > 0) != (j + k > 0)", 1),
+        ("Eq(j + k, k > 0)", 2),
+        ("Ne(j * k, True)", 3),
+        ("Matrix([j, k]) == Matrix([0, 1])", 1),
+    ],
 )
 def test_a_comparison_is_a_condition_on_values(tmp_path, condition, points):
     """The condition holds at so many of the four points."""
@@ -48,7 +59,11 @@ def test_python_tells_real_variables_apart_in_a_test(tmp_path):
 
 
 def test_a_chain_may_stand_in_a_class(tmp_path):
-    assert verdict(tmp_path, "class C:\n    top = 1\n    ok = 0 < 0.5 < top\ndensity = Q(int(C.ok), 4)") == "proved"
+    assert verdict(tmp_path, "class C:\n    top = 0\n    ok = 0 < 0.5 < top + 1\ndensity = Q(int(C.ok), 4)") == "proved"
+
+
+def test_a_chain_may_assign_a_name(tmp_path):
+    assert verdict(tmp_path, "assert 0 < 1 < (points := 4)\ndensity = Q(1, points)") == "proved"
 
 
 def test_a_chain_stops_at_its_first_false_link(tmp_path):
@@ -68,15 +83,16 @@ def test_a_flag_of_pythons_may_choose_a_piece(tmp_path):
 @pytest.mark.parametrize(
     "build",
     [
-        lambda k, m: Piecewise((Rational(1, 3), k == 0), (Rational(1, 2), True)),
+        lambda k, m: Piecewise((Rational(1, 3), k == m), (Rational(1, 2), True)),
         lambda k, m: (k == m) | (k > 0),
         lambda k, m: (k > 0) & (k != m),
         lambda k, m: Or(k == m, k > 0),
     ],
 )
-def test_in_a_session_a_settled_condition_is_refused(build):
-    with pytest.raises(ModelError, match="Write Eq"):
-        build(scalar("k", Binary), scalar("m", Binary))
+@pytest.mark.parametrize(("domain", "cause"), [(Binary, "cannot see the value of k"), (Interval(1, 2), "Write Eq")])
+def test_in_a_session_a_settled_condition_is_refused(build, domain, cause):
+    with pytest.raises(ModelError, match=cause):
+        build(scalar("k", domain), scalar("m", domain))
 
 
 def test_a_binomial_of_a_negative_number_keeps_its_value():

@@ -1,7 +1,7 @@
 """SymPy's substitution and calculus either reach all of a formula, or are refused."""
 
 import pytest
-from sympy import Lambda, diff, exp, integrate, limit
+from sympy import Lambda, Symbol, diff, exp, integrate, limit
 
 from workbench import Binary, Graphs, ModelError, Plate, Positive, Prefixes, Real, Trees, det, dot, scalar
 
@@ -30,6 +30,14 @@ share = m[D.i] / D.sum(m[D.i])
         lambda: (w[N.i] / N.sum(w[N.i])).subs(N.i, 1),
         lambda: dot(h[N.i], m).subs(N.i, 1),
         lambda: (T.i + T.parent).subs(T.i, 2),
+        lambda: share.subs(m, 2 * m),
+        lambda: share.subs(m[1], 1),
+        lambda: diff(share, m[1]),
+        lambda: dot(m, m).subs(m[D.i], 1),
+        lambda: D.sum(m[D.i] * m[D.i - 1], start=2).subs(m[D.i], 1),
+        lambda: N.sum(lambda j: w[j]).subs(w[N.i], 1),
+        lambda: (a * b).subs("a", 1),
+        lambda: diff(a * b, Symbol("a")),
     ],
 )
 def test_a_change_that_would_miss_or_capture_a_part_is_refused(change):
@@ -42,4 +50,6 @@ def test_a_change_that_reaches_every_part_is_made():
     assert share.subs(m[D.i], exp(m[D.i])) == exp(m[D.i]) / D.sum(exp(m[D.i]))
     assert (a * m[D.i]).subs(zip([D.i], [1], strict=True)) == a * m[1]
     assert dot(h[N.i], m).subs(h[N.i], m) == dot(m, m)
+    assert (m[1] * m[2]).subs(m[1], a) == a * m[2]
+    assert (m[D.i] * m[D.i - 1]).subs(m[D.i], a) == a * m[D.i - 1]
     assert diff(b * over_pairs, b) == over_pairs

@@ -87,9 +87,7 @@ def _start(vector: MatrixExpr) -> int:
 def _inside(x: Expr, end: Expr, side: str) -> Expr:
     """1 where x is on the right side of its "low" or "high" end, which its domain may already say."""
     within = Within(x, end, Symbol(side))
-    if not Translator().is_implied(within):
-        return within.indicator
-    return S.One if end.is_number else within
+    return within if Translator().is_implied(within) else within.indicator
 
 
 @_coordinatewise

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
-from math import isfinite
+from math import isfinite, log10
 
 import sympy as sp
 from sympy.core.cache import clear_cache
@@ -39,12 +39,13 @@ class Computed(float):
 
 def read_float(number: float | sp.Float, written: bool = False) -> Fraction:
     """The decimal that a float prints as. A long one is taken for rounded, unless it is known to be `written` so."""
-    text = str(number) if isinstance(number, sp.Float) and number._prec != 53 else repr(float(number))
+    bits = number._prec if isinstance(number, sp.Float) else 53
+    text = repr(float(number)) if bits == 53 else str(number)
     if not Decimal(text).is_finite() or bool(Decimal(text)) != bool(number):
         raise ModelError(f"{number} is beyond the range of floats: write each float as a Rational")
     decimal = Fraction(text)
     _refuse_if_nearly_simple(decimal)
-    if not written and _is_long(text):
+    if not written and _is_long(text, bits):
         raise ModelError(
             f"the float {text} looks rounded, and a verdict would be about the rounded number. Compute it in SymPy, "
             'from exact numbers, as in exp(-Rational("2.5")), or within `with workbench.exact_floats():`. '
@@ -53,9 +54,10 @@ def read_float(number: float | sp.Float, written: bool = False) -> Fraction:
     return decimal
 
 
-def _is_long(text: str) -> bool:
-    """Whether a decimal has so many digits that it is taken for rounded."""
-    return len("".join(map(str, Decimal(text).as_tuple().digits)).rstrip("0")) > MOST_DIGITS
+def _is_long(text: str, bits: int = 53) -> bool:
+    """Whether a decimal has so many digits that it is taken for rounded. A float of fewer bits is held to fewer."""
+    digits = "".join(map(str, Decimal(text).as_tuple().digits)).rstrip("0")
+    return len(digits) > min(MOST_DIGITS, max(1, int(bits * log10(2)) - 3))
 
 
 def written_floats(source: bytes, path: str) -> Iterator[float]:

@@ -1,7 +1,8 @@
 """SymPy's substitution and calculus, where they would miss a part of a formula.
 
 To SymPy, a covariance function or an entry h[t] of vectors is one symbol, and the i of a sum is as free as any other.
-So `subs` would pass over the first and rewrite the second, and leave no trace. Such a call is refused.
+So `subs` would pass over the first and rewrite the second, and leave no trace. Nor does it know that x[i] is part of x.
+Such a call is refused.
 """
 
 import sys
@@ -11,7 +12,7 @@ from typing import Any
 import sympy as sp
 
 from workbench.language.callers import is_library
-from workbench.language.symbols import Declared
+from workbench.language.symbols import Array, Declared, Subscripted
 from workbench.syntax.errors import ModelError
 
 
@@ -22,10 +23,42 @@ def _out_of_reach(formula: sp.Basic) -> Iterator[set[Declared]]:
             yield hidden
 
 
+def _other_spelling(formula: sp.Basic, target: sp.Basic, targets: list[object]) -> sp.Basic | None:
+    """A part that stays, although it may have an entry in common with the target, as x, x[1] and x[i] in a sum do."""
+    variable = _variable_of(target)
+    if variable is None or variable in targets:
+        return None
+    bound = set().union(*_out_of_reach(formula))
+    for part in sp.preorder_traversal(formula):
+        if _variable_of(part) == variable and part not in targets:
+            is_shifted = not (part.is_Matrix or target.is_Matrix) and any(
+                (here - there).is_nonzero for here, there in zip(part.args[1:], target.args[1:], strict=True)
+            )
+            if not is_shifted or part.has(*bound):
+                return part
+    return None
+
+
+def _variable_of(part: sp.Basic) -> Declared | None:
+    """That of a whole vector or matrix, or of one entry."""
+    is_variable = isinstance(part, Array | Subscripted)
+    return part.args[0] if is_variable else None
+
+
 def _require_reachable(formula: object, targets: list[object]) -> None:
     if not isinstance(formula, sp.Basic):
         return
+    symbols = formula.atoms(sp.Symbol)
+    by_name = {str(target) for target in targets if type(target) in (str, sp.Symbol)}
+    by_name -= {symbol.name for symbol in symbols if not isinstance(symbol, Declared)}
+    for name in by_name & {symbol.name for symbol in symbols}:
+        raise ModelError(f"SymPy cannot replace or vary {name} by its name: give the variable that you declared")
     for target in (target for target in targets if isinstance(target, sp.Basic)):
+        if (missed := _other_spelling(formula, target, targets)) is not None:
+            raise ModelError(
+                f"SymPy cannot replace or vary {target} here: it would pass over {missed}. "
+                f"Write the formula as a Python function of {target}, and call that"
+            )
         wanted = target.atoms(Declared)
         if wanted and any(wanted <= hidden for hidden in _out_of_reach(formula)):
             raise ModelError(

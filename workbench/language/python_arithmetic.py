@@ -8,13 +8,14 @@ import ast
 import operator
 from collections.abc import Callable, Container
 from contextlib import suppress
+from copy import deepcopy
 from fractions import Fraction
 from typing import Any
 
 from workbench.language.floats import Computed, read_float
 from workbench.syntax.errors import ModelError
 
-COMPUTE, LITERAL = "__compute__", "__literal__"  # the names of `compute` and `literal` in a model file
+COMPUTE, LITERAL, PLAIN = "__compute__", "__literal__", "__plain__"  # these functions' names in a model file
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "Add": operator.add,
     "Sub": operator.sub,
@@ -24,6 +25,7 @@ _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "Mod": operator.mod,
     "Pow": operator.pow,
 }
+_IN_PLACE = {name: getattr(operator, f"i{operation.__name__}") for name, operation in _OPERATIONS.items()}
 _LONGEST = 10_000  # bits of an exact number; those of a numerical loop would grow without end
 
 
@@ -38,12 +40,31 @@ class Watching(ast.NodeTransformer):
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
         return _call(node, LITERAL, node) if isinstance(node.value, float) else node
 
-    def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
-        """A pattern can have no call."""
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        """`w /= 3` becomes an assignment, if to name its target twice does no harm."""
+        name = type(node.op).__name__
+        if name not in _OPERATIONS or any(isinstance(part, ast.Call | ast.NamedExpr) for part in ast.walk(node.target)):
+            return self.generic_visit(node)
+        self.generic_visit(node)
+        before = deepcopy(node.target)
+        before.ctx = ast.Load()
+        after = _call(node, COMPUTE, ast.Constant(name), before, node.value, ast.Constant(True))
+        return ast.copy_location(ast.Assign([node.target], after), node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        """`type(2.5)` stays `float`."""
+        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Name("type"), [value]):
+                node.args = [_call(node, PLAIN, value)]
         return node
 
+    def visit(self, node: ast.AST) -> ast.AST:
+        """A pattern can have no call."""
+        return node if isinstance(node, ast.pattern) else super().visit(node)
 
-def _call(place: ast.AST, function: str, *arguments: ast.expr) -> ast.AST:
+
+def _call(place: ast.AST, function: str, *arguments: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(ast.Name(function, ast.Load()), list(arguments), []), place)
 
 
@@ -62,6 +83,10 @@ def _methods(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
 class Watched(Computed):
     """Its operators keep the exact number wherever they are applied, as by `+=` and `sum`."""
 
+    def __init__(self, number: object = 0) -> None:
+        """`statistics.mean` makes a float of its inputs' type. That one stands for what a plain float would."""
+        self.exact = _exact(float(self))
+
     __add__, __radd__ = _methods("Add")
     __sub__, __rsub__ = _methods("Sub")
     __mul__, __rmul__ = _methods("Mult")
@@ -69,6 +94,16 @@ class Watched(Computed):
     __floordiv__, __rfloordiv__ = _methods("FloorDiv")
     __mod__, __rmod__ = _methods("Mod")
     __pow__, __rpow__ = _methods("Pow")
+
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> tuple[Any, Any]:
+        return other // self, other % self
+
+    def as_integer_ratio(self) -> tuple[int, int]:
+        """So Fraction(0.1) is 1/10."""
+        return (float(self) if self.exact is None else self.exact).as_integer_ratio()
 
     def __neg__(self) -> float:
         return _watched(-float(self), self.exact and -self.exact)
@@ -81,7 +116,7 @@ class Watched(Computed):
 
 
 def _watched(number: float, exact: Fraction | None) -> Watched:
-    watched = Watched(number)
+    watched = float.__new__(Watched, number)
     watched.exact = exact
     return watched
 
@@ -104,10 +139,14 @@ def literal(literals: Container[float], number: float) -> float:
     return _watched(number, _exact(number, number in literals))
 
 
-def compute(name: str, left: Any, right: Any) -> Any:
+def plain(value: object) -> object:
+    return float(value) if isinstance(value, Watched) else value
+
+
+def compute(name: str, left: Any, right: Any, in_place: bool = False) -> Any:
     """What Python's operator gives. A float is the one nearest to the exact result, where that is known."""
     if not (_is_number(left) and _is_number(right)):
-        return _OPERATIONS[name](left, right)
+        return (_IN_PLACE if in_place else _OPERATIONS)[name](left, right)
     result = _OPERATIONS[name](*(float(each) if isinstance(each, float) else each for each in (left, right)))
     if not isinstance(result, float):
         return result

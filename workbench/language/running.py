@@ -11,9 +11,10 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from workbench.language.callers import COMPARE
-from workbench.language.conditions import Comparisons, Rewriting
+from workbench.language.conditions import Comparisons
 from workbench.language.floats import exact_floats, written_floats
-from workbench.language.python_arithmetic import COMPUTE, LITERAL, Watching, compute, literal
+from workbench.language.python_arithmetic import COMPUTE, LITERAL, PLAIN, Watching, compute, literal, plain
+from workbench.language.rewriting import Rewriting
 
 
 def run_model_file(path: Path) -> dict[str, Any]:
@@ -37,12 +38,13 @@ class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         tree = ast.parse(source := self.get_data(self.path), self.path)
         self.literals.update(written_floats(source, self.path))
-        Rewriting().visit(tree)
         Watching().visit(tree)
+        Rewriting().visit(tree)
         return compile(ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module).update({COMPARE: self.comparisons, COMPUTE: compute, LITERAL: partial(literal, self.literals)})
+        arithmetic = {COMPUTE: compute, LITERAL: partial(literal, self.literals), PLAIN: plain}
+        vars(module).update(arithmetic | {COMPARE: self.comparisons})
         super().exec_module(module)
 
 

@@ -12,8 +12,8 @@ import sympy as sp
 from sympy.core import exprtools
 from sympy.functions.elementary.miscellaneous import MinMaxBase
 
-from workbench.language.conditions import refuse_settled_conditions
 from workbench.language.hidden_parts import refuse_partial_changes
+from workbench.language.settling import refuse_settled_conditions
 from workbench.language.symbols import is_ours
 
 # SymPy answers "no" for these when it means "not always". For example, it denies that binomial(k, 3) is non-negative,

@@ -88,11 +88,15 @@ class RealNode(Expr):
     is_number = False
 
 
-class Coordinate(RealNode):
-    """x[index]."""
+class Subscripted(RealNode):
+    """An entry of a variable. Its arguments are the variable's symbol, and then the subscripts."""
 
     def _eval_is_integer(self) -> bool | None:
         return self.args[0].is_integer
+
+
+class Coordinate(Subscripted):
+    """x[index]."""
 
     def _sympystr(self, printer: Any) -> str:
         return "{}[{}]".format(*map(printer.doprint, self.args))  # SymPy may probe it with a number for the vector

@@ -92,7 +92,8 @@ class Translator:
         if isinstance(e, sp.Piecewise | Pieces):
             return self._pieces(e.args)
         if isinstance(e, Within):
-            return t.ONE if self.assumes_domains and self.is_implied(e) else self._term(e.indicator)
+            is_redundant = (self.assumes_domains or e.args[1].is_number) and self.is_implied(e)
+            return t.ONE if is_redundant else self._term(e.indicator)
         if isinstance(e, sp.hyper):
             return self._hypergeometric(e)
         if isinstance(e, sp.Sum | sp.Product):

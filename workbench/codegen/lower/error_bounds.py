@@ -88,7 +88,7 @@ def size_of(parts: Iterable[Expr]) -> Expr:
 def largest_size(node: Expr) -> float:
     """A bound on the node's size wherever that is finite in floats, whatever its inputs are."""
     if node.number is not None:
-        return float(min(abs(node.number), 1e300))
+        return float(abs(node.number)) if abs(node.number) < 1e300 else math.inf
     if node.op in ("np.log", "np.log1p"):
         return _LARGEST_LOG
     if node.op in ("+", "-", "neg", "abs"):

@@ -1,18 +1,22 @@
 """Plates, and the variables, sums and products that live on them."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from numbers import Number
 from typing import Any
 
 from sympy import Basic, Expr, MatrixExpr, Symbol, sympify
 from sympy.printing.precedence import PRECEDENCE
 
+from workbench.language.callers import is_users
 from workbench.language.domains import read_domain
 from workbench.language.joint.assembling import Member, joint_spec
 from workbench.language.models import Family, declaration
-from workbench.language.symbols import Array, Declared, OnPlates, RealNode, sealed
+from workbench.language.settling import has_point_masses
+from workbench.language.symbols import Array, Declared, OnPlates, RealNode, Subscripted, sealed
 from workbench.language.translation import Translator
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
@@ -26,11 +30,8 @@ from workbench.syntax.terms import Term
 _numbers = count(1000)  # of fresh indices; a finished formula is numbered anew
 
 
-class Entry(RealNode):
+class Entry(Subscripted):
     """x[n], P[j, k] or z.sizes[b]."""
-
-    def _eval_is_integer(self) -> bool | None:
-        return self.args[0].is_integer
 
     def as_term(self, read: Callable[[Basic], Term]) -> Term:
         head, *subscripts = map(read, self.args)
@@ -137,7 +138,7 @@ class Plate(OnPlates):
         return joint_spec([family.law], family.used)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """A variable with an entry for each tuple of elements of its plates. Each entry is `like` a vector or matrix."""
 
@@ -171,6 +172,20 @@ class Table:
         symbol = Declared(str(entry), member, like.rows.owner, real=True)
         return Array(symbol.standing_for({self.symbol, *translate.used}), *like.shape)
 
+    def __eq__(self, other: object) -> bool:
+        """Whether it is the same variable. To compare labels or counts with a number is to forget the subscript."""
+        if isinstance(other, Number) and has_point_masses(self.symbol):
+            self._sympy_()
+        return self is other
+
+    def __bool__(self) -> bool:
+        """Whether it was given. To test labels or counts is to forget the subscript."""
+        if is_users(sys._getframe(1)) and has_point_masses(self.symbol):
+            self._sympy_()
+        return True
+
+    __hash__ = object.__hash__
+
     def __iter__(self) -> Any:
         raise ModelError(f"{self} has no fixed length; use {self.plates[0].name}.sum or {self.plates[0].name}.prod")
 
@@ -178,7 +193,7 @@ class Table:
         raise ModelError(f"{self} needs subscripts here: a formula is written in entries, such as {self}[n]")
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Partition(Table):
     """z[n] is the block of item n, `blocks` is the plate of blocks, and `sizes[b]` the number of items in block b."""
 
