@@ -640,6 +640,8 @@ def _check(
 
 def _row_sums(values: Array) -> Array:
     wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if values.dtype == wide:  # a request to cast costs a tenth of the time, even if nothing is cast
+        return np.einsum("...j->...", values)[..., None]
     return np.einsum("...j->...", values, dtype=wide, casting="unsafe")[..., None]
 
 

@@ -39,7 +39,9 @@ def finite(name: str, values: Data) -> np.ndarray:
 
 def frequencies(weights: Data | None, count: int) -> np.ndarray:
     """How often each of `count` observations was seen: once each, if there are no weights."""
-    found = np.ones(count) if weights is None else floats("weights", weights)
+    if weights is None:
+        return np.ones(count)
+    found = floats("weights", weights)
     if found.shape != (count,):
         raise ValueError(f"weights has shape {found.shape}, but there are {count} observations")
     refuse_first("weights", found, ~(np.isfinite(found) & (found >= 0)), "a finite number that is at least 0")

@@ -34,7 +34,9 @@ def keys(sites: np.ndarray) -> list[Hashable]:
 def distinct(sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct sites, and which of them each site is."""
     columns = sites.reshape(len(sites), math.prod(sites.shape[1:]))
-    order = np.argsort(columns[:, 0]) if columns.shape[1] == 1 else np.lexsort(columns.T)  # the first is far faster
+    order = np.argsort(columns[:, -1])
+    if columns.shape[1] > 1 and ((last := columns[order, -1])[1:] == last[:-1]).any():
+        order = np.lexsort(columns.T)  # it is far slower, so it serves only to break ties
     ordered = columns.take(order, 0)
     first = np.r_[True, (ordered[1:] != ordered[:-1]).any(1)][: len(sites)]
     back = np.empty(len(sites), np.intp)
