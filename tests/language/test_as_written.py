@@ -26,8 +26,8 @@ from workbench import (
 )
 from workbench.syntax import terms as t
 
-HEAD = """from sympy import Eq, FiniteSet, Piecewise, Heaviside, Rational as Q, exp; import numpy as np, statistics
-from workbench import *; import math; from collections import Counter; from fractions import Fraction
+HEAD = """from sympy import Eq, FiniteSet, Interval, Piecewise, Heaviside, Rational as Q, exp; import numpy as np
+from workbench import *; import math, statistics; from collections import Counter; from fractions import Fraction
 j, k, x = scalar("j", Binary), scalar("k", Binary), scalar("x", Positive)
 """
 
@@ -116,6 +116,7 @@ def test_a_named_law_keeps_its_support_in_a_claim():
         ("Q(1, 2) * np.count_nonzero([j, k])", "cannot see the value of j"),
         ("Q(1, 2) if np.isin(j, [0]) else 0", "cannot see the value of j"),
         ("np.float32(1) / 3", "looks rounded"),
+        ("1 if scalar('y', WithAtoms(Interval.open(0, x), x)) == x else 0", "truth value of Relational"),
         ("exp(-1).evalf(6)", "looks rounded"),
         ("1 if Subsets().vector('v', Binary) == 1 else 0", "cannot see the value of v"),
         ("1 if Subsets().vector('v', Binary) else 0", "cannot see the value of v"),
@@ -163,6 +164,7 @@ def test_a_named_law_keeps_its_support_when_it_is_shifted(tmp_path):
         "p = statistics.mean([0.1, 0.4])",
         "p = Fraction(0.1) * 5 / 2",
         "p = divmod(0.3, 0.1)[0] / 12",
+        "import numba\n@numba.njit(cache=False)\ndef half(n): return n / 2 if n > 0 else 0\np = half(1) / 2",
         "match {0.5: 0.25}:\n    case {0.5: p}: pass",
     ],
 )

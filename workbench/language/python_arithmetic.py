@@ -13,6 +13,7 @@ from fractions import Fraction
 from typing import Any
 
 from workbench.language.floats import Computed, read_float
+from workbench.language.rewriting import stays_as_written
 from workbench.syntax.errors import ModelError
 
 COMPUTE, LITERAL, PLAIN = "__compute__", "__literal__", "__plain__"  # these functions' names in a model file
@@ -60,8 +61,7 @@ class Watching(ast.NodeTransformer):
         return node
 
     def visit(self, node: ast.AST) -> ast.AST:
-        """A pattern can have no call."""
-        return node if isinstance(node, ast.pattern) else super().visit(node)
+        return node if stays_as_written(node) else super().visit(node)
 
 
 def _call(place: ast.AST, function: str, *arguments: ast.expr) -> ast.expr:

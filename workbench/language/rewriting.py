@@ -6,6 +6,12 @@ from workbench.language.callers import COMPARE
 from workbench.language.conditions import IN_PYTHON
 
 
+def stays_as_written(node: ast.AST) -> bool:
+    """A pattern can hold no call. Nor can Numba compile ours, and no formula enters a function that it compiles."""
+    decorators = [ast.unparse(getattr(each, "func", each)) for each in getattr(node, "decorator_list", ())]
+    return isinstance(node, ast.pattern) or any(name.endswith("jit") for name in decorators)
+
+
 class Rewriting(ast.NodeTransformer):
     """Sends each comparison, lookup and sum through the file's `Comparisons`."""
 
@@ -14,6 +20,8 @@ class Rewriting(ast.NodeTransformer):
         self.scopes: list[ast.AST] = []  # the classes and functions around the present node
 
     def visit(self, node: ast.AST) -> ast.AST:
+        if stays_as_written(node):
+            return node
         match node:
             case ast.If() | ast.IfExp() | ast.While() | ast.Assert():
                 self.tests.add(node.test)
@@ -27,8 +35,6 @@ class Rewriting(ast.NodeTransformer):
                 self.scopes.append(node)
                 self.generic_visit(node)
                 return self.scopes.pop()
-            case ast.pattern():
-                return node
         return super().visit(node)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:

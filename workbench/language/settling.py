@@ -53,9 +53,10 @@ def has_point_masses(formula: sp.Expr) -> bool:
 
 
 def asks_which_is_which(left: sp.Expr, right: sp.Expr) -> bool:
-    """Whether two formulas are variables that almost never tie. Counts, indices, entries and sites may."""
-    are_variables = all(isinstance(getattr(side, "meaning", None), Variable) for side in (left, right))
-    return are_variables and not (has_point_masses(left) and has_point_masses(right))
+    """Whether two formulas are variables that almost never tie. Counts, entries and sites may, and so may an atom."""
+    variables = [side.meaning for side in (left, right) if isinstance(getattr(side, "meaning", None), Variable)]
+    may_tie = any(each.domain.atoms for each in variables) or (has_point_masses(left) and has_point_masses(right))
+    return len(variables) == 2 and not may_tie
 
 
 def _truth(formula: sp.Basic) -> bool:
