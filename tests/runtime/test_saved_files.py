@@ -8,6 +8,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+import sympy
 from runtime.saved.analyses import ANALYSES, FOLDER, numbers
 from scipy import stats
 
@@ -27,6 +28,23 @@ def test_what_the_first_release_saved_loads_whole_and_saves_again(name, tmp_path
     for posterior in (old, loaded(prior(), tmp_path / "again"), fed(prior())):
         np.testing.assert_allclose(numbers([posterior.n, *asked(posterior)]), wanted, rtol=1e-9)
     np.testing.assert_allclose(numbers(asked(fed(old))), numbers(asked(fed(fed(prior())))), rtol=1e-9)
+
+
+@pytest.mark.parametrize(("name", "by"), [("run", None), ("runs", [0, 0, 0])])
+def test_a_statistic_without_the_field_fractional_keeps_its_digits(name, by):
+    """The file holds the response 1 in the year 2020. Its rounded hyperparameters would give -2220.906."""
+    old = Posterior.load(FOLDER / f"unfractioned_{name}.zip", "linear_regression")
+    later = old.update([3, 2, 5], z=[[1, 2021], [1, 2022], [1, 2023]], by=by)
+    design = sympy.Matrix([[1, year] for year in range(2020, 2024)])
+    exact = (design.T * design + sympy.eye(2) / 10**12).solve(design.T * sympy.Matrix([1, 3, 2, 5]))
+    assert (later[0] if by else later).hyperparameters.m == pytest.approx([*map(float, exact)], rel=1e-9)
+
+
+def test_a_table_without_the_field_fractional_keeps_its_prior():
+    """The file holds 1 and 0 in one group, and 1 in another, under a uniform prior."""
+    later = Posterior.load(FOLDER / "unfractioned_table.zip", "bernoulli_beta").update([1], by=[1])
+    assert later.prior.hyperparameters == (1, 1)
+    assert np.exp(later.log_evidence) == pytest.approx([1 / 6, 1 / 3])
 
 
 def test_any_flipped_bit_is_harmless_or_refused(tmp_path):

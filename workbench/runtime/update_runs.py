@@ -5,7 +5,7 @@ covariance, lose digits that the next update would need. The statistic keeps tho
 hyperparameters from which it started and the merged statistic of all its data, and updates from there.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,9 +58,19 @@ def loaded_run(
     model: Generated, saved: dict[str, Any] | None, hyperparameters: Fields, evidence: Evidence
 ) -> Run | None:
     """The saved run, unless there is none or the module has since come to keep another statistic."""
-    if not saved or tuple(saved["fields"]) != model.module.Statistic._fields or saved["statistic"][0] != model.digest:
+    if not saved or saved["statistic"][0] != model.digest or (later := later_fields(model, saved["fields"])) is None:
         return None
-    return Run(saved["start"], saved["evidence"], plain_statistic(saved["statistic"]), tuple(hyperparameters), evidence)
+    statistic = plain_statistic(saved["statistic"]) + later
+    return Run(saved["start"], saved["evidence"], statistic, tuple(hyperparameters), evidence)
+
+
+def later_fields(model: Generated, saved_fields: Sequence[str]) -> tuple[float, ...] | None:
+    """What completes a saved statistic, or None if the module keeps another.
+
+    A file without the field `fractional` took each whole count for exact, which is what 0 says there.
+    """
+    endings = {tuple(saved_fields): (), (*saved_fields, "fractional"): (0.0,)}
+    return endings.get(model.module.Statistic._fields)
 
 
 def plain_statistic(value: Any) -> Any:

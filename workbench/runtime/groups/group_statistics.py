@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from workbench.runtime.modules import Generated
-from workbench.runtime.update_runs import plain_statistic
+from workbench.runtime.update_runs import later_fields, plain_statistic
 
 GroupTable = tuple[np.ndarray, ...]
 Values = Mapping[str, Any]
@@ -54,8 +54,13 @@ class Together:
     def saved(self, table: GroupTable) -> list[Any]:
         return list(table)
 
-    def loaded(self, saved: list[Any]) -> GroupTable:
-        return tuple(saved)
+    def loaded(self, layout: list[str], saved: list[Any]) -> GroupTable | None:
+        """The table, unless the module has since come to keep another statistic."""
+        later = later_fields(self.model, layout[2:]) if layout[:2] == self.layout[:2] else None
+        return None if later is None else self._completed(saved, later)
+
+    def _completed(self, saved: list[Any], later: tuple[float, ...]) -> GroupTable:
+        return (*saved, *(np.full_like(saved[0], value) for value in later))
 
 
 class InTurn(Together):
@@ -67,7 +72,7 @@ class InTurn(Together):
         for group, (start, stop) in enumerate(pairwise(np.searchsorted(groups[order], np.arange(count + 1)))):
             sample, given = self.model.rows_of(x, of_groups(self.model, values, group), order[start:stop])
             statistics.append(self.model.call("statistic", [sample], given, size=self.size))
-        return self.loaded(statistics)
+        return self._completed(statistics, ())
 
     def merged(self, first: GroupTable, second: GroupTable) -> GroupTable:
         merge = np.frompyfunc(lambda *both: plain_statistic(self.model.module.merge(*both)), 2, 1)
@@ -86,8 +91,8 @@ class InTurn(Together):
     def saved(self, table: GroupTable) -> list[Any]:
         return [statistic if weight else None for weight, statistic in zip(table[0][:, 0], table[1][:, 0], strict=True)]
 
-    def loaded(self, saved: list[Any]) -> GroupTable:
-        statistics = np.fromiter(map(plain_statistic, saved), object, len(saved))
+    def _completed(self, saved: list[Any], later: tuple[float, ...]) -> GroupTable:
+        statistics = np.fromiter((each and plain_statistic(each) + later for each in saved), object, len(saved))
         return np.array([each[2] if each else 0 for each in saved], float)[:, None], statistics[:, None]
 
 

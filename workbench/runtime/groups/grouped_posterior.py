@@ -333,9 +333,9 @@ class Posteriors(Summaries):
         """If the module has come to keep another statistic, the groups go on from their saved hyperparameters."""
         fields = sealed(self.hyperparameters._make(state["hyperparameters"].values()))
         restored = self._with(_labels=Labels(state["labels"]), hyperparameters=fields, n=state["n"])
-        if state["layout"] != self._statistics.layout and state["table"]:
+        table = state["table"] and self._statistics.loaded(state["layout"], state["table"])
+        if state["table"] and not table:
             return restored._with(_start=state["start"] | fields._asdict(), _earlier=(state["n"], state["evidence"]))
-        table = state["table"] and self._statistics.loaded(state["table"])
         return restored._with(_start=state["start"], _table=table, _earlier=state["earlier"])
 
 
