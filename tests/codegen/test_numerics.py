@@ -147,6 +147,13 @@ def test_cycles_are_found_at_every_shape(count, size):
     assert np.array_equal(cycle_codes._from_code(codes), rows)
 
 
+@pytest.mark.parametrize("count", [4095, 4096, 4161])
+def test_many_whole_rows_of_one_coordinate(count):
+    """The sum over the later coordinates has no columns."""
+    found = module_of("generalized_dirichlet").update(np.ones((count, 1), int), a=[1.0], b=[1.0])
+    assert [part.tolist() for part in found] == [[1 + count], [1]]
+
+
 def test_long_permutations_are_drawn_without_a_table():
     rows = module_of("cayley").sample_predictive(200, lam=2, gamma=-1, size=200, rng=0)[:, 0]
     opened = cycle_codes._opens_cycle("x", rows, 0)[:, 1:]
