@@ -26,7 +26,7 @@ from workbench import (
 )
 from workbench.syntax import terms as t
 
-HEAD = """from sympy import Eq, FiniteSet, Interval, Piecewise, Heaviside, Rational as Q, exp; import numpy as np
+HEAD = """from sympy import Eq, FiniteSet, Interval, Piecewise, Heaviside, Rational as Q, exp; import numpy as np, sympy
 from workbench import *; import math, statistics; from collections import Counter; from fractions import Fraction
 j, k, x = scalar("j", Binary), scalar("k", Binary), scalar("x", Positive)
 """
@@ -105,7 +105,8 @@ def test_a_named_law_keeps_its_support_in_a_claim():
         ("{(0, 0): Q(1, 8)}.get((j, k), Q(1, 4))", "A dict cannot see"),
         ("Q(1, 4) + [j, k].count(1)", "cannot see the value of j"),
         ("Q(1, 4) + [j - k].count(0)", "cannot see the value of j - k"),
-        ("Q(1, 4) + Counter([j, k])[1]", "A dict cannot see"),
+        ("Q(1, 4) + Counter([j, k])[1]", "A Counter cannot see"),
+        ("Q(1, 4) + Counter([j])[1]", "A dict cannot see"),
         ("{0: Q(1, 8)}.setdefault(j, Q(3, 8))", "A dict cannot see the value of j"),
         ("Q(1, 2) / len({j, k})", "The length of a set cannot see"),
         ("Q(1, 2) if {j, k} <= {0} else 0", "A set or dict cannot see"),
@@ -123,6 +124,16 @@ def test_a_named_law_keeps_its_support_in_a_claim():
         ("1 if Plate('N').vector('v', Binary) == 1 else 0", "v needs subscripts"),
         ("1 if Plate('N').vector('v', Binary) else 0", "v needs subscripts"),
         ("Piecewise((1, Eq(Subsets().vector('v', Real), 0)), (0, True))", "not whole vectors"),
+        ("sum(count**2 for count in Counter([j, k]).values())", "A Counter cannot see"),
+        ("len(FiniteSet(j, k))", "The length of a set cannot see"),
+        ("1 if {0, 1}.isdisjoint([k]) else 0", "A set cannot see the value of k"),
+        ("1 if {k}.issubset(range(2)) else 0", "A set cannot see the value of k"),
+        ("sum(map({0: 1}.get, [j], [0]))", "A dict cannot see the value of j"),
+        ("sympy.Dict({0: 1}).get(k, 0)", "A dict cannot see the value of k"),
+        ("__import__('pandas').Series([1, 2]).get(k, 0)", "A dict cannot see the value of k"),
+        ("1 if (k == 0) is True else 0", "`is` cannot see the value of Eq"),
+        ("1 if k.equals(0) else 0", "`equals` cannot see the value of k"),
+        ("[1 - j].count(k)", "cannot see the value of"),
         ("1 if scalar('s', FiniteSet(-1, 1)) == scalar('m', FiniteSet(-1, 1)) else 0", "truth value of Relational"),
     ],
 )
@@ -135,6 +146,45 @@ def test_what_python_would_settle_is_refused(tmp_path, density, cause):
 def test_a_match_statement_cannot_see_a_value(tmp_path, subject):
     with pytest.raises(ModelError, match="model.py:5: .*cannot see the value of"):
         checked(tmp_path, f"match {subject}:\n    case 0: p = 0.25\n    case 0.5 | _: p = 0.5\nmodel = Family(j, p)")
+
+
+@pytest.mark.parametrize("subject", ["j > 0", "(0, k == 1)"])
+def test_a_match_statement_cannot_see_a_condition(tmp_path, subject):
+    with pytest.raises(ModelError, match="model.py:4: .*cannot see the value of"):
+        checked(tmp_path, f"match {subject}:\n    case True: p = 0.25\n    case _: p = 0.5\nmodel = Family(j, p)")
+
+
+WHOLE = """N, D = Plate("N"), Prefixes(); n, i = N.i, D.i
+z, g, w, h = N.vector("z", Binary), N.vector("g", Binary), N.vector("w", Real), N.each(D.vector("h", Real))
+u, v, r, s = D.vector("u", Count), D.vector("v", Count), D.vector("r", Real), D.vector("s", Real)
+"""
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        *("z == n", "n == z", "z != k", "z == g", "z == z[1]", "w == w[1]", "z in (n, k)", "h[n] == h[1]"),
+        *("u != v", "u == i", "i == u", "u == k", "r == r[1]", "2 * r[1] == r", "u in [v]", "u + v == v"),
+        *("sympy.KroneckerDelta(u, v)", "sympy.Contains(u, FiniteSet(0))", "FiniteSet(0).contains(u)"),
+        "u in Interval(0, 1)",
+    ],
+)
+def test_a_whole_variable_is_not_compared_by_value(tmp_path, condition):
+    with pytest.raises(ModelError, match="model.py:7: .*(needs subscripts|cannot see the value|not whole vectors)"):
+        checked(tmp_path, f"{WHOLE}{condition}")
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        *("z == z", "w != z", "w != x", "r != s", "r != u", "r != x", "z != None", "r in (s, r)", "w in (z, w)"),
+        *("exp(r[i]).has(r)", "not r[i].has(s)", "dot(h[n], r).has(n)"),
+        "(x * r[i]).as_independent(r) == (x, r[i])",
+    ],
+)
+def test_python_may_ask_which_variables_a_formula_has(tmp_path, fact):
+    report = checked(tmp_path, f"{WHOLE}assert {fact}\nmodel = Family(j, 0.5)")
+    assert report["family.normalized"].verdict == "proved"
 
 
 def test_a_sum_does_not_bind_its_index_under_another_name(tmp_path):
@@ -165,6 +215,11 @@ def test_a_named_law_keeps_its_support_when_it_is_shifted(tmp_path):
         "p = Fraction(0.1) * 5 / 2",
         "p = divmod(0.3, 0.1)[0] / 12",
         "import numba\n@numba.njit(cache=False)\ndef half(n): return n / 2 if n > 0 else 0\np = half(1) / 2",
+        "import copy; p = 0.25 * (copy.deepcopy({'of': [j]})['of'][0] is j)",
+        "import pandas; p = float(pandas.DataFrame({'a': [0.25], 'b': [1]})[['a']].get('a')[0])",
+        "p = 1 if sympy.ImmutableMatrix(0, 0, []) else 0.25",
+        "p = Counter('abcd').get('a') / len({0, 1}.union([2, 3]))",
+        "class A:\n    def p(self): return 0.25\nclass B(A):\n    def p(self): return super().p()\np = B().p()",
         "match {0.5: 0.25}:\n    case {0.5: p}: pass",
     ],
 )
@@ -185,10 +240,36 @@ model = Family(j, Law(0.5).p)""")
 
 
 @pytest.mark.parametrize("module", ["__main__", "my_models"])
-@pytest.mark.parametrize("test", ["1 if j == 0 else 2", "j != k", "j + k == 1"])
+@pytest.mark.parametrize(
+    "test", ["1 if j == 0 else 2", "j != k", "j + k == 1", "j + 1 == k", "j.is_even", "j.equals(0)"]
+)
 def test_a_session_cannot_compare_counts(test, module):
     with pytest.raises(ModelError, match="cannot see the value of j"):
         exec(test, {"__name__": module, "j": scalar("j", Binary), "k": scalar("k", Binary)})
+
+
+@pytest.mark.parametrize(
+    "lookup",
+    [
+        "j in {0}",
+        "v[1] not in {0, 1, 2}",
+        "{0: j, 1: 2}.get(j, j)",
+        "{0: j}.get(j)",
+        "table = {0: 1}\nfor _ in range(99):\n    table.get(j if _ > 90 else 0, 0)",
+        "def f(table):\n    return (table\n        .get(j))\nf({0: 1})",
+        "import collections\ncounts = collections.Counter([1])\ncounts[j]",
+    ],
+)
+def test_a_session_cannot_look_for_a_count_among_numbers(lookup):
+    with pytest.raises(ModelError, match="A set or dict cannot see the value of"):
+        exec(lookup, {"j": scalar("j", Binary), "v": Prefixes().vector("v", Binary)})
+
+
+def test_a_session_may_key_a_dict_by_counts():
+    j, k = scalar("j", Binary), scalar("k", Binary)
+    values = {j: 0} | dict(zip([k], [1], strict=True))
+    assert values.get(j, 5) == 0 and values[k] == 1 and j in (j + k).free_symbols
+    assert (j + k).subs({j: 1, k: 1}) == 2
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """SymPy's substitution and calculus either reach all of a formula, or are refused."""
 
 import pytest
-from sympy import Lambda, Symbol, diff, exp, integrate, limit
+from sympy import Eq, Lambda, Piecewise, Symbol, diff, exp, integrate, limit, simplify
 
 from workbench import Binary, Graphs, ModelError, Plate, Positive, Prefixes, Real, Trees, det, dot, scalar
 
@@ -20,6 +20,7 @@ share = m[D.i] / D.sum(m[D.i])
         lambda: determinant.subs(a, 2 * a),
         lambda: determinant.subs({a: b}),
         lambda: determinant.subs(zip([b, a], [1, 2], strict=True)),
+        lambda: determinant.subs({a: b}.items()),
         lambda: over_pairs.xreplace({a: b}),
         lambda: over_pairs.replace(a, b),
         lambda: diff(over_pairs, a),
@@ -53,3 +54,9 @@ def test_a_change_that_reaches_every_part_is_made():
     assert (m[1] * m[2]).subs(m[1], a) == a * m[2]
     assert (m[D.i] * m[D.i - 1]).subs(m[D.i], a) == a * m[D.i - 1]
     assert diff(b * over_pairs, b) == over_pairs
+
+
+@pytest.mark.parametrize("condition", [Eq(D.i, 1), Eq(m[D.i], 1), Eq(a, D.i)])
+def test_simplifying_a_piece_leaves_its_sum_alone(condition):
+    total = D.sum(a * m[D.i])
+    assert simplify(Piecewise((total, condition), (0, True))).args[0].expr == total

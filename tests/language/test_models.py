@@ -50,7 +50,7 @@ def test_a_piecewise_may_stand_in_a_condition():
 def test_the_value_before_a_vector_of_counts_need_not_be_whole():
     D = Prefixes()
     half, one = (D.vector("x", Count, initial=initial) for initial in (sp.Rational(1, 2), 1))
-    assert sp.floor(half[D.i - 1]) != half[D.i - 1] and sp.floor(one[D.i - 1]) == one[D.i - 1]
+    assert isinstance(sp.floor(half[D.i - 1]), sp.floor) and sp.floor(one[D.i - 1]) == one[D.i - 1]
 
 
 def test_a_float_of_any_precision_is_the_decimal_that_it_prints_as():

@@ -11,17 +11,17 @@ from typing import Any
 
 import sympy as sp
 
+from workbench.language import containers
 from workbench.language.callers import for_the_user
-from workbench.language.settling import (
+from workbench.language.symbols import Declared
+from workbench.language.ties import (
     asks_which_is_which,
     equal_values,
     has_formula,
-    has_point_masses,
     is_condition,
     is_formula,
     unseen,
 )
-from workbench.language.symbols import Declared
 from workbench.syntax.errors import ModelError
 
 IN_PYTHON: dict[str, Callable[[Any, Any], object]] = {
@@ -41,6 +41,7 @@ class Comparisons:
     """What a rewritten model file calls. It gives a condition where formulas are compared."""
 
     left_to_python = False  # whether it has answered for a formula outside a test, as it must for a matrix
+    calling, counted, table = map(staticmethod, (containers.calling, containers.counted, containers.table))
 
     def __call__(self, signs: str, is_test: bool, left: Any, right: Any, *later: Callable[[], Any]) -> object:
         """As in Python, the `later` sides of a chain are evaluated only while no link is plainly false."""
@@ -57,7 +58,7 @@ class Comparisons:
 
     def _one(self, sign: str, left: Any, right: Any, is_test: bool) -> object:
         if isinstance(right, Set | Mapping) and not has_formula(left):
-            _refuse_ties("A set or dict", left if isinstance(left, Set) else [left], right)
+            containers.refuse_ties("A set or dict", left if isinstance(left, Set) else [left], right)
         if not (has_formula(left) or has_formula(right)):
             return IN_PYTHON[sign](left, right)
         if sign not in _BY_IDENTITY:
@@ -76,26 +77,12 @@ class Comparisons:
         return IN_PYTHON[sign](left, right)
 
     @staticmethod
-    def table(value: object) -> object:
-        """What a key is looked up in."""
-        return _ByNumber(value) if isinstance(value, Mapping) else value
-
-    @staticmethod
-    def counted(members: object) -> object:
-        """What `len` is given. How many members a set of counts has depends on their values."""
-        if isinstance(members, Set) and len(members) > 1:
-            counts = [each for each in members if is_formula(each) and has_point_masses(each)]
-            if counts and (counts[1:] or any(map(_has_number, members))):
-                raise unseen("The length of a set", counts[0])
-        return members
-
-    @staticmethod
-    def assumption(value: object, name: str) -> object:
-        """SymPy's `k.is_even` is None where it depends on the value, and Python takes that for False."""
-        answer = getattr(value, name)
-        if answer is None and is_formula(value):
-            raise unseen(f"SymPy's {name}", value)
-        return answer
+    def plain(value: object, blind: str) -> object:
+        """What `match` or `is True` is given. To them a condition is neither true nor false."""
+        for part in value if isinstance(value, tuple | list) else [value]:
+            if is_condition(part) and has_formula(part):
+                raise unseen(blind, part)
+        return value
 
     @staticmethod
     def summing(owner: object, arguments: tuple[str, ...], others: tuple[str, ...]) -> object:
@@ -109,39 +96,6 @@ class Comparisons:
                     "sum. On a plate, give the outer or the inner sum a function, as in N.sum(lambda j: ...)"
                 )
         return owner
-
-
-class _ByNumber:
-    """A mapping that refuses a lookup whose answer depends on the value of a formula."""
-
-    def __init__(self, entries: Any) -> None:
-        self.entries = entries
-
-    def __getattr__(self, method: str) -> Callable[..., object]:
-        """One such as `get` or `pop`, whose first argument is a key."""
-
-        def checked(key: object, *default: object, **options: object) -> object:
-            if key not in self.entries:
-                _refuse_ties("A dict", [key], self.entries)
-            return getattr(self.entries, method)(key, *default, **options)
-
-        return checked
-
-    def __getitem__(self, key: object) -> object:
-        return self.__getattr__("__getitem__")(key)
-
-
-def _refuse_ties(blind: str, keys: Collection[object], members: Collection[object]) -> None:
-    """Refuse to look for a formula among numbers, or for a number among formulas."""
-    suspects = [*filter(has_formula, members)] if any(map(_has_number, keys)) else []
-    if any(map(has_formula, keys)) and any(map(_has_number, members)):
-        suspects += filter(has_formula, keys)
-    if suspects:
-        raise unseen(blind, suspects[0])
-
-
-def _has_number(value: object) -> bool:
-    return any(map(_has_number, value)) if isinstance(value, tuple) else isinstance(value, Number)
 
 
 def _equality(left: Any, right: Any, is_test: bool) -> sp.Basic | None:

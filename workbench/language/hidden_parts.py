@@ -6,10 +6,12 @@ Such a call is refused.
 """
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import wraps
 from typing import Any
 
 import sympy as sp
+from sympy.functions.elementary import piecewise
 
 from workbench.language.callers import is_library
 from workbench.language.symbols import Array, Declared, Subscripted
@@ -70,17 +72,18 @@ def _require_reachable(formula: object, targets: list[object]) -> None:
 
 def _replaced(first: object, *others: object, **_: object) -> list[object]:
     """The old expressions, in any of the ways in which they can be given."""
-    if others:
+    if others or isinstance(first, str):
         return [first]
     if isinstance(first, Mapping | sp.Dict):
         return list(first)
-    return [pair[0] for pair in first] if isinstance(first, list | tuple | set) else []
+    return [pair[0] for pair in first] if isinstance(first, Collection | sp.Tuple) else []
 
 
 def _guard_replacing(kind: type, method: str) -> None:
     """SymPy itself may treat such a symbol as independent of all others, since that only loses knowledge."""
     original = getattr(kind, method)
 
+    @wraps(original)
     def checked(formula: sp.Basic, *arguments: Any, **options: Any) -> Any:
         if arguments and not is_library(sys._getframe(1)):
             arguments = tuple(list(each) if isinstance(each, Iterator) else each for each in arguments)
@@ -110,7 +113,20 @@ def _variables(given: object, kind: type) -> list[object]:
     return [given]
 
 
+def _keep_pieces(step: str) -> None:
+    """SymPy's `simplify` puts the equations of a condition into its piece, and would rewrite the i of a sum there."""
+    original = getattr(piecewise, step)
+
+    def cautious(pieces: list[sp.Basic]) -> list[sp.Basic]:
+        is_fragile = any(any(_out_of_reach(piece)) for piece in pieces)
+        return pieces if is_fragile else original(pieces)
+
+    setattr(piecewise, step, cautious)
+
+
 def refuse_partial_changes() -> None:
+    for step in ("_piecewise_simplify_eq_and", "_piecewise_simplify_equal_to_next_segment"):
+        _keep_pieces(step)
     for method in ("subs", "xreplace", "replace"):
         _guard_replacing(sp.Basic, method)
     _guard_replacing(sp.Atom, "xreplace")

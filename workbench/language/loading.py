@@ -14,6 +14,7 @@ _HINTS = {
     "for ^": "a power is written **, not ^",
     "expecting bool or Boolean": "a power is written **, not ^",
     "RecursionError": "an expression is nested too deeply, or a function calls itself",
+    "Untyped global name '__": "in a model file, compile a function by writing @njit above it",
     "null bytes": "save the file as UTF-8",
     "truth value of Relational": "use sympy's Piecewise, Max or Min in place of Python's if, max or min; "
     "to see which variable something is, write `is`",

@@ -45,23 +45,27 @@ class Rewriting(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        """Python's `get` and `len` go by spelling, and a sum binds its index under every name."""
+        """Python's `len` and its sets go by spelling, and a sum binds its index under every name."""
         arguments, others = self._names_in(node.args[0]) if node.args else ((), ())
         self.generic_visit(node)
         match node:
-            case ast.Call(ast.Attribute(table, "get" | "pop" | "setdefault") as method, [_, *_]):
-                method.value = _asking("table", table)
             case ast.Call(ast.Name("len"), [members]):
                 node.args = [_asking("counted", members)]
             case ast.Call(ast.Attribute(owner, "sum" | "prod") as method, [body, *_]) if arguments:
                 if not isinstance(body, ast.Lambda):
                     method.value = _asking("summing", owner, ast.Constant(arguments), ast.Constant(others))
+        node.func = _asking("calling", node.func)
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)
-        if node.attr.startswith("is_") and isinstance(node.ctx, ast.Load):
-            return ast.copy_location(_asking("assumption", node.value, ast.Constant(node.attr)), node)
+        if node.attr in ("get", "pop", "setdefault") and isinstance(node.ctx, ast.Load):
+            node.value = _asking("table", node.value)
+        return node
+
+    def visit_Match(self, node: ast.Match) -> ast.AST:
+        self.generic_visit(node)
+        node.subject = _asking("plain", node.subject, ast.Constant("Python's `match`"))
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
@@ -74,6 +78,9 @@ class Rewriting(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
         signs = [type(sign).__name__ for sign in node.ops]
+        match node:
+            case ast.Compare(left, [ast.Is() | ast.IsNot()], [ast.Constant(bool())]):
+                node.left = _asking("plain", left, ast.Constant("Python's `is`"))
         if not IN_PYTHON.keys() >= set(signs):
             return node
         second, *later = node.comparators
@@ -102,5 +109,7 @@ def _is_name(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Name) and node.id == name
 
 
-def _asking(method: str, *arguments: ast.expr) -> ast.expr:
-    return ast.Call(ast.Attribute(ast.Name(COMPARE, ast.Load()), method, ast.Load()), list(arguments), [])
+def _asking(method: str, about: ast.expr, *details: ast.expr) -> ast.expr:
+    """A call of that method of the file's `Comparisons`. An error in it names the line of what it is about."""
+    call = ast.Call(ast.Attribute(ast.Name(COMPARE, ast.Load()), method, ast.Load()), [about, *details], [])
+    return ast.copy_location(call, about)

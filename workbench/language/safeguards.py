@@ -13,6 +13,7 @@ from sympy.core import exprtools
 from sympy.functions.elementary.miscellaneous import MinMaxBase
 
 from workbench.language.hidden_parts import refuse_partial_changes
+from workbench.language.session_lookups import refuse_lookups_among_numbers
 from workbench.language.settling import refuse_settled_conditions
 from workbench.language.symbols import is_ours
 
@@ -107,6 +108,7 @@ def install() -> None:
     _keep_nested_extremes()
     _distrust_bounds_of_quotients()
     refuse_settled_conditions()
+    refuse_lookups_among_numbers()
     refuse_partial_changes()
     for comparison in ("__ge__", "__gt__"):
         _answer_in_sympy(sp.frac, comparison)

@@ -1,5 +1,6 @@
 """The SymPy nodes of the model language. SymPy's own Sum and Product capture and flatten, so they are not used."""
 
+from collections.abc import Callable
 from itertools import count
 from typing import Any
 
@@ -42,6 +43,17 @@ class Declared(Symbol):
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return (*super()._hashable_content(), self.serial)
+
+    def _has_matcher(self) -> Callable[[sympy.Basic], bool]:
+        """What `has` looks for: this symbol, or one that is short for a formula in it."""
+        return lambda part: isinstance(part, Declared) and (part is self or self in part.hides)
+
+    def __copy__(self) -> "Declared":
+        """A copy would be another declaration."""
+        return self
+
+    def __deepcopy__(self, _: object) -> "Declared":
+        return self
 
 
 def is_ours(*parts: sympy.Basic) -> bool:
@@ -125,6 +137,10 @@ class Array(MatrixSymbol):
 
     def __iter__(self) -> Any:
         raise ModelError(f"{self.name} has no fixed length; use D.sum or D.prod")
+
+    def _has_matcher(self) -> Callable[[sympy.Basic], bool]:
+        """So `has` finds x in x[i]."""
+        return self.args[0]._has_matcher()
 
 
 class Pieces(RealNode):

@@ -15,8 +15,8 @@ from workbench.language.callers import is_users
 from workbench.language.domains import read_domain
 from workbench.language.joint.assembling import Member, joint_spec
 from workbench.language.models import Family, declaration
-from workbench.language.settling import has_point_masses
 from workbench.language.symbols import Array, Declared, OnPlates, RealNode, Subscripted, sealed
+from workbench.language.ties import has_point_masses, means_values
 from workbench.language.translation import Translator
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
@@ -173,8 +173,13 @@ class Table:
         return Array(symbol.standing_for({self.symbol, *translate.used}), *like.shape)
 
     def __eq__(self, other: object) -> bool:
-        """Whether it is the same variable. To compare labels or counts with a number is to forget the subscript."""
-        if isinstance(other, Number) and has_point_masses(self.symbol):
+        """Whether it is the same variable. To compare it with a value that it may take is to forget the subscript."""
+        if isinstance(other, Number):
+            is_by_value = has_point_masses(self.symbol)
+        else:
+            caller, against = sys._getframe(1), other.symbol if isinstance(other, Table) else other
+            is_by_value = is_users(caller) and means_values(self.symbol, against, caller)
+        if is_by_value:
             self._sympy_()
         return self is other
 
