@@ -11,6 +11,7 @@ from models.zoo import module_of
 from scipy import special, stats
 
 from workbench.codegen.support import cycle_codes
+from workbench.generated import generalized_dirichlet
 
 NIG = {"kappa": 1, "a": 1, "b": 1}
 
@@ -150,7 +151,7 @@ def test_cycles_are_found_at_every_shape(count, size):
 @pytest.mark.parametrize("count", [4095, 4096, 4161])
 def test_many_whole_rows_of_one_coordinate(count):
     """The sum over the later coordinates has no columns."""
-    found = module_of("generalized_dirichlet").update(np.ones((count, 1), int), a=[1.0], b=[1.0])
+    found = generalized_dirichlet.update(np.ones((count, 1), int), a=[1.0], b=[1.0])
     assert [part.tolist() for part in found] == [[1 + count], [1]]
 
 

@@ -26,10 +26,11 @@ def _steps_of_lookup(code: CodeType, offset: int) -> list[dis.Instruction]:
     steps = [step for step in dis.get_instructions(code) if step.offset <= offset and step.positions]
     if steps[-1].opname not in _LOOKUPS:
         return []
-    first = next(place for place, step in enumerate(steps) if _start(step) >= _start(steps[-1]))
+    start = _start(steps[-1])
+    first = next(place for place, step in enumerate(steps) if _start(step) >= start)
     if steps[first].opname in ("LOAD_METHOD", "LOAD_ATTR"):  # a method on a line of its own, after its owner
-        first -= 1
-    return [step for step in steps if _start(step) >= _start(steps[first])]
+        start = _start(steps[first - 1])
+    return [step for step in steps if _start(step) >= start]
 
 
 def _start(step: dis.Instruction) -> tuple[int, int]:
