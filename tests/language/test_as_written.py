@@ -179,12 +179,34 @@ def test_a_whole_variable_is_not_compared_by_value(tmp_path, condition):
     [
         *("z == z", "w != z", "w != x", "r != s", "r != u", "r != x", "z != None", "r in (s, r)", "w in (z, w)"),
         *("exp(r[i]).has(r)", "not r[i].has(s)", "dot(h[n], r).has(n)"),
-        "(x * r[i]).as_independent(r) == (x, r[i])",
+        *("(x * r[i]).as_independent(r) == (x, r[i])", "(x * w[n]).as_independent(w) == (x, w[n])"),
+        *("N.sum(w[n]).has(w)", "dot(h[n], r).has(h)", "not r[i - 1].has(r[i])", "w in exp(w[n]).free_symbols"),
+        *("w[n] in exp(w[n]).free_symbols", "j not in (k + u[i]).free_symbols", "len((j + k).free_symbols) == 2"),
+        *("{r, h, z} & dot(h[n], r).free_symbols == {h, r}", "(x * dot(h[n], r)).as_independent(h)[0] is x"),
     ],
 )
 def test_python_may_ask_which_variables_a_formula_has(tmp_path, fact):
     report = checked(tmp_path, f"{WHOLE}assert {fact}\nmodel = Family(j, 0.5)")
     assert report["family.normalized"].verdict == "proved"
+
+
+@pytest.mark.parametrize("question", ["f.has(w[1])", "w[1] in f.free_symbols", "f.as_independent(w[1])"])
+def test_a_formula_may_use_an_entry_under_another_subscript(tmp_path, question):
+    with pytest.raises(ModelError, match="ask for the whole variable, w"):
+        checked(tmp_path, f"{WHOLE}f = x * N.sum(w[n])\n{question}")
+
+
+@pytest.mark.parametrize("condition", ["Eq(z[n], k)", "w[n] > x", "N.sum(w[n]) > x", "D.sum(r[i]) > Sample().max(x)"])
+def test_a_condition_on_entries_or_sums_can_be_simplified(tmp_path, condition):
+    body = f"""{WHOLE}(first, simple), _ = sympy.simplify(Piecewise((7, {condition}), (0, True))).args
+assert first == 7 and simple.canonical.compare(({condition}).canonical) == 0
+model = Family(j, 0.5)"""
+    assert checked(tmp_path, body)["family.normalized"].verdict == "proved"
+
+
+def test_an_unevaluated_derivative_is_named(tmp_path):
+    with pytest.raises(ModelError, match="has left Derivative.* unevaluated"):
+        checked(tmp_path, f"{WHOLE}model = Family(x, sympy.diff(D.sum(exp(x * r[i])), x))")
 
 
 def test_a_sum_does_not_bind_its_index_under_another_name(tmp_path):
@@ -255,6 +277,7 @@ def test_a_session_cannot_compare_counts(test, module):
         "v[1] not in {0, 1, 2}",
         "{0: j, 1: 2}.get(j, j)",
         "{0: j}.get(j)",
+        "table = {(0, 0): 1}\ntable.get((j, v[1]))",
         "table = {0: 1}\nfor _ in range(99):\n    table.get(j if _ > 90 else 0, 0)",
         "def f(table):\n    return (table\n        .get(j))\nf({0: 1})",
         "import collections\ncounts = collections.Counter([1])\ncounts[j]",

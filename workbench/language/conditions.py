@@ -22,6 +22,7 @@ from workbench.language.ties import (
     is_formula,
     unseen,
 )
+from workbench.language.variables_used import FreeSymbols
 from workbench.syntax.errors import ModelError
 
 IN_PYTHON: dict[str, Callable[[Any, Any], object]] = {
@@ -57,6 +58,8 @@ class Comparisons:
         return sp.And(*answers) if any(isinstance(answer, sp.Basic) for answer in answers) else all(answers)
 
     def _one(self, sign: str, left: Any, right: Any, is_test: bool) -> object:
+        if isinstance(right, FreeSymbols):
+            return IN_PYTHON[sign](left, right)
         if isinstance(right, Set | Mapping) and not has_formula(left):
             containers.refuse_ties("A set or dict", left if isinstance(left, Set) else [left], right)
         if not (has_formula(left) or has_formula(right)):

@@ -5,21 +5,21 @@ A formula may still be a key among formulas, as in an update. What depends on it
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Set
-from numbers import Number
 from typing import Any
 
 import sympy as sp
 
-from workbench.language.ties import has_formula, has_point_masses, is_formula, unseen
+from workbench.language.ties import has_formula, has_number, has_point_masses, is_formula, unseen
+from workbench.language.variables_used import FreeSymbols
 
 _OF_TWO_SETS = {"isdisjoint", "issubset", "issuperset", "intersection", "difference", "symmetric_difference"}
 
 
 def counted(members: Any, blind: str = "The length of a set") -> Any:
     """What `len` is given. How many members a set of counts has depends on their values."""
-    if isinstance(members, Set | Counter | sp.FiniteSet) and len(members) > 1:
+    if isinstance(members, Set | Counter | sp.FiniteSet) and not isinstance(members, FreeSymbols) and len(members) > 1:
         counts = [each for each in members if is_formula(each) and has_point_masses(each)]
-        if counts and (counts[1:] or any(map(_has_number, members))):
+        if counts and (counts[1:] or any(map(has_number, members))):
             raise unseen(blind, counts[0])
     return members
 
@@ -69,8 +69,8 @@ class _ByNumber:
 
 def refuse_ties(blind: str, keys: Collection[object], members: Collection[object]) -> None:
     """Refuse to look for a formula among numbers, or for a number among formulas."""
-    suspects = [*filter(has_formula, members)] if any(map(_has_number, keys)) else []
-    if any(map(has_formula, keys)) and any(map(_has_number, members)):
+    suspects = [*filter(has_formula, members)] if any(map(has_number, keys)) else []
+    if any(map(has_formula, keys)) and any(map(has_number, members)):
         suspects += filter(has_formula, keys)
     if suspects:
         raise unseen(blind, suspects[0])
@@ -79,8 +79,4 @@ def refuse_ties(blind: str, keys: Collection[object], members: Collection[object
 def _may_tie(key: object) -> bool:
     """Whether it is made of numbers and formulas. A list of names or a slice, as a frame takes them, is not."""
     parts = key if isinstance(key, tuple) else [key]
-    return not any(isinstance(part, list | slice) for part in parts) and (_has_number(key) or has_formula(key))
-
-
-def _has_number(value: object) -> bool:
-    return any(map(_has_number, value)) if isinstance(value, tuple) else isinstance(value, Number)
+    return not any(isinstance(part, list | slice) for part in parts) and (has_number(key) or has_formula(key))

@@ -25,7 +25,7 @@ def _out_of_reach(formula: sp.Basic) -> Iterator[set[Declared]]:
             yield hidden
 
 
-def _other_spelling(formula: sp.Basic, target: sp.Basic, targets: list[object]) -> sp.Basic | None:
+def other_spelling(formula: sp.Basic, target: sp.Basic, targets: list[object]) -> sp.Basic | None:
     """A part that stays, although it may have an entry in common with the target, as x, x[1] and x[i] in a sum do."""
     variable = _variable_of(target)
     if variable is None or variable in targets:
@@ -56,7 +56,7 @@ def _require_reachable(formula: object, targets: list[object]) -> None:
     for name in by_name & {symbol.name for symbol in symbols}:
         raise ModelError(f"SymPy cannot replace or vary {name} by its name: give the variable that you declared")
     for target in (target for target in targets if isinstance(target, sp.Basic)):
-        if (missed := _other_spelling(formula, target, targets)) is not None:
+        if (missed := other_spelling(formula, target, targets)) is not None:
             raise ModelError(
                 f"SymPy cannot replace or vary {target} here: it would pass over {missed}. "
                 f"Write the formula as a Python function of {target}, and call that"
@@ -124,7 +124,19 @@ def _keep_pieces(step: str) -> None:
     setattr(piecewise, step, cautious)
 
 
+def _leave_constancy_open() -> None:
+    """SymPy's `simplify` asks whether a formula is constant, by varying each symbol, even the i of a sum."""
+    original = sp.Expr.is_constant
+
+    @wraps(original)
+    def cautious(formula: sp.Expr, *variables: object, **options: object) -> object:
+        return None if any(_out_of_reach(formula)) else original(formula, *variables, **options)
+
+    sp.Expr.is_constant = cautious
+
+
 def refuse_partial_changes() -> None:
+    _leave_constancy_open()
     for step in ("_piecewise_simplify_eq_and", "_piecewise_simplify_equal_to_next_segment"):
         _keep_pieces(step)
     for method in ("subs", "xreplace", "replace"):

@@ -15,6 +15,7 @@ _HINTS = {
     "expecting bool or Boolean": "a power is written **, not ^",
     "RecursionError": "an expression is nested too deeply, or a function calls itself",
     "Untyped global name '__": "in a model file, compile a function by writing @njit above it",
+    "'Equality'": "a condition is no number: write Piecewise((1, condition), (0, True)), or KroneckerDelta(a, b)",
     "null bytes": "save the file as UTF-8",
     "truth value of Relational": "use sympy's Piecewise, Max or Min in place of Python's if, max or min; "
     "to see which variable something is, write `is`",

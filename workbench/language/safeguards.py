@@ -16,6 +16,7 @@ from workbench.language.hidden_parts import refuse_partial_changes
 from workbench.language.session_lookups import refuse_lookups_among_numbers
 from workbench.language.settling import refuse_settled_conditions
 from workbench.language.symbols import is_ours
+from workbench.language.variables_used import find_whole_variables
 
 # SymPy answers "no" for these when it means "not always". For example, it denies that binomial(k, 3) is non-negative,
 # that gamma(2*k + 3/2) is positive and that rf(1/2, k) is ever a whole number.
@@ -110,5 +111,6 @@ def install() -> None:
     refuse_settled_conditions()
     refuse_lookups_among_numbers()
     refuse_partial_changes()
+    find_whole_variables()
     for comparison in ("__ge__", "__gt__"):
         _answer_in_sympy(sp.frac, comparison)

@@ -7,14 +7,13 @@ import dis
 import sys
 from collections.abc import Mapping, Set
 from functools import lru_cache
-from numbers import Number
 from types import CodeType, FrameType
 
 import sympy as sp
 
 from workbench.language.callers import COMPARE, is_users
 from workbench.language.symbols import Declared, RealNode
-from workbench.language.ties import has_point_masses, unseen
+from workbench.language.ties import has_number, has_point_masses, unseen
 
 _LOOKUPS = ("CONTAINS_OP", "BINARY_SUBSCR", "PRECALL", "CALL")
 _DISPLAYS = ("BUILD_SET", "BUILD_MAP", "BUILD_CONST_KEY_MAP")
@@ -46,8 +45,8 @@ def _looks_among_numbers(caller: FrameType) -> bool:
     named = [values.get(step.argval) for step in steps if isinstance(step.argval, str)]
     keys = [key for each in constants + named if isinstance(each, Set | Mapping) for key in each]
     if any(step.opname in _DISPLAYS for step in steps):
-        keys += sp.flatten(constants)
-    return any(isinstance(key, Number) for key in keys)
+        keys += constants
+    return any(map(has_number, keys))
 
 
 def _checked_hash(formula: sp.Expr) -> int:

@@ -23,17 +23,18 @@ _SYMBOLS = {
 class Declared(Symbol):
     """A symbol that knows what it stands for. Two declarations are never equal, even under one name."""
 
-    __slots__ = ("hides", "meaning", "needs", "owner", "serial")
+    __slots__ = ("hides", "meaning", "needs", "owner", "serial", "whole")
     meaning: Variable | Term
     needs: set["Declared"]  # the declarations that its domain or its term uses
     hides: set["Declared"]  # those of its term, which SymPy cannot see; see `hidden_parts.py`
     owner: Any  # its index system, if it has one
     serial: int
+    whole: Any  # what its user holds: itself, or the vector, matrix or table that it names
 
     def __new__(cls, name: str, meaning: Variable | Term, owner: Any = None, **assumptions: bool) -> "Declared":
         symbol = Symbol.__xnew__(cls, name, **assumptions)
         symbol.meaning, symbol.owner, symbol.serial = meaning, owner, next(_serials)
-        symbol.needs, symbol.hides = set(), set()
+        symbol.needs, symbol.hides, symbol.whole = set(), set(), symbol
         return symbol
 
     def standing_for(self, parts: set["Declared"]) -> "Declared":
@@ -93,7 +94,10 @@ class Axis:
 
 
 class RealNode(Expr):
-    """A node whose value is a real number, which SymPy cannot compute."""
+    """A node whose value is a real number, which SymPy cannot compute.
+
+    SymPy may probe it with numbers in place of all its symbols, even its name or its vector. It must bear that.
+    """
 
     is_commutative = True
     is_real = True
@@ -111,7 +115,7 @@ class Coordinate(Subscripted):
     """x[index]."""
 
     def _sympystr(self, printer: Any) -> str:
-        return "{}[{}]".format(*map(printer.doprint, self.args))  # SymPy may probe it with a number for the vector
+        return "{}[{}]".format(*map(printer.doprint, self.args))
 
     def _latex(self, printer: Any, exp: str = "") -> str:
         return "{{{}}}_{{{}}}".format(*map(printer._print, self.args)) + (exp and f"^{{{exp}}}")
@@ -119,6 +123,10 @@ class Coordinate(Subscripted):
 
 class Array(MatrixSymbol):
     """A vector, which is also a column, or a matrix."""
+
+    def __init__(self, symbol: object, *_: object) -> None:
+        if isinstance(symbol, Declared) and symbol.whole is symbol:
+            symbol.whole = self
 
     def __getitem__(self, index: Any) -> Expr:
         if isinstance(self.args[0].meaning, Variable) and self.args[0].meaning.domain.axes:
@@ -137,10 +145,6 @@ class Array(MatrixSymbol):
 
     def __iter__(self) -> Any:
         raise ModelError(f"{self.name} has no fixed length; use D.sum or D.prod")
-
-    def _has_matcher(self) -> Callable[[sympy.Basic], bool]:
-        """So `has` finds x in x[i]."""
-        return self.args[0]._has_matcher()
 
 
 class Pieces(RealNode):
@@ -171,7 +175,7 @@ class Within(RealNode):
     @property
     def condition(self) -> sympy.Basic:
         x, end, side = self.args
-        return x >= end if side.name == "low" else x <= end
+        return x >= end if str(side) == "low" else x <= end
 
     @property
     def indicator(self) -> Expr:
@@ -188,13 +192,13 @@ class Over(RealNode):
     def hides(self) -> set[Declared]:
         """The i of its body, if it binds that."""
         name, body = self.args[:2]
-        return {each for each in body.atoms(Declared) if each.meaning == INDEX} if name.name in BINDERS else set()
+        return {each for each in body.atoms(Declared) if each.meaning == INDEX} if str(name) in BINDERS else set()
 
     def _eval_is_integer(self) -> bool | None:
-        return (self.args[0].name != "multigamma" and self.args[1].is_integer) or None
+        return (self.args[0] != Symbol("multigamma") and self.args[1].is_integer) or None
 
     def _sympystr(self, printer: Any) -> str:
-        return f"{self.args[0].name}({', '.join(map(printer.doprint, self.args[1:]))})"
+        return f"{self.args[0]}({', '.join(map(printer.doprint, self.args[1:]))})"
 
     def _latex(self, printer: Any) -> str:
         symbol = _SYMBOLS[self.args[0].name].format(*map(printer._print, self.args[2:]))

@@ -40,6 +40,10 @@ def has_formula(value: object) -> bool:
     return isinstance(value, sp.Basic) and is_ours(value)
 
 
+def has_number(value: object) -> bool:
+    return any(map(has_number, value)) if isinstance(value, tuple) else isinstance(value, Number)
+
+
 def has_point_masses(formula: sp.Expr) -> bool:
     """Whether it uses a variable for which single values matter, such as a count, a label or one with atoms."""
     variables = [symbol.meaning for symbol in formula.atoms(Declared) if isinstance(symbol.meaning, Variable)]

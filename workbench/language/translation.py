@@ -98,6 +98,8 @@ class Translator:
             return self._hypergeometric(e)
         if isinstance(e, sp.Sum | sp.Product):
             raise ModelError("use D.sum, D.prod and dot in place of SymPy's Sum and Product")
+        if isinstance(e, sp.Derivative | sp.Integral):
+            raise ModelError(f"SymPy has left {e} unevaluated: write out its value")
         if isinstance(e, Inverse):
             return t.inverse(self._term(e.arg))
         return _compound(e, [self._term(argument) for argument in e.args])

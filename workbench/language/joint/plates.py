@@ -38,7 +38,7 @@ class Entry(Subscripted):
         return p.block_size(*subscripts) if t.tag(head) == "extent" else p.item(t.name_of(head), *subscripts)
 
     def _sympystr(self, printer: Any) -> str:
-        return f"{self.args[0].name}[{', '.join(map(printer.doprint, self.args[1:]))}]"
+        return f"{self.args[0]}[{', '.join(map(printer.doprint, self.args[1:]))}]"
 
     def _latex(self, printer: Any, exp: str = "") -> str:
         head, *subscripts = map(printer._print, self.args)
@@ -60,7 +60,7 @@ class OverPlate(RealNode):
         return t.node(f"{self.args[0].name}_over", *map(read, self.args[1:]))
 
     def _sympystr(self, printer: Any) -> str:
-        return f"{self.args[0].name}({', '.join(map(printer.doprint, self.args[1:]))})"
+        return f"{self.args[0]}({', '.join(map(printer.doprint, self.args[1:]))})"
 
     def _latex(self, printer: Any) -> str:
         index, start, stop, *skipped = map(printer._print, (self.args[1], *self.args[3:]))
@@ -145,6 +145,9 @@ class Table:
     symbol: Declared
     plates: tuple[Plate, ...]
     like: Array | None
+
+    def __post_init__(self) -> None:
+        self.symbol.whole = self
 
     def __repr__(self) -> str:
         return self.symbol.name

@@ -1,0 +1,78 @@
+"""SymPy's questions of which variables a formula uses, as in `[f for f in factors if f.has(x)]`.
+
+To SymPy, the x that a user holds is no part of x[i], and x[k] has nothing to do with x[z[n]]. A factor would then be
+dropped without a trace. So a whole variable is found in its entries, and a doubtful question of one entry is refused.
+"""
+
+import sys
+from functools import wraps
+from typing import Any
+
+import sympy as sp
+
+from workbench.language.callers import is_users
+from workbench.language.hidden_parts import other_spelling
+from workbench.language.symbols import Array, Declared, is_ours
+from workbench.syntax.errors import ModelError
+
+
+class FreeSymbols(set[Any]):
+    """Those of a formula, with each variable as its user holds it. `in` answers as `has` does."""
+
+    formula: sp.Basic
+
+    def __contains__(self, item: object) -> bool:
+        return super().__contains__(item) or (isinstance(item, sp.Basic) and _has(self.formula, item))
+
+
+def _symbol_of(given: object) -> object:
+    """That of a whole variable. Anything else stays as it is."""
+    symbol = given.args[0] if isinstance(given, Array) else getattr(given, "symbol", None)
+    return symbol if isinstance(symbol, Declared) else given
+
+
+def _refuse_other_entries(formula: sp.Basic, patterns: list[object]) -> None:
+    for entry in patterns:
+        if isinstance(entry, sp.Basic) and (other := other_spelling(formula, entry, patterns)) is not None:
+            raise ModelError(
+                f"SymPy cannot see whether {other} uses {entry}: ask for the whole variable, {entry.args[0]}"
+            )
+
+
+def _has(formula: sp.Basic, *given: object) -> bool:
+    patterns = [_symbol_of(each) for each in given]
+    if not (found := formula.has(*patterns)):
+        _refuse_other_entries(formula, patterns)
+    return found
+
+
+def _as_independent(formula: sp.Expr, *given: object, **options: object) -> object:
+    patterns = [_symbol_of(each) for each in given]
+    _refuse_other_entries(formula, patterns)
+    holders = [part for part in formula.atoms(Declared, Array) if part.has(*patterns)]
+    return formula.as_independent(*patterns, *holders, **options)
+
+
+def _free_symbols(formula: sp.Basic) -> FreeSymbols:
+    symbols = {_symbol_of(each) for each in formula.free_symbols}
+    symbols = symbols.union(*(getattr(each, "hides", ()) for each in symbols))
+    found = FreeSymbols(getattr(each, "whole", each) for each in symbols)
+    found.formula = formula
+    return found
+
+
+def _for_users(original: Any, answer: Any) -> Any:
+    """SymPy's own method, except where a user asks it of a formula in declared variables."""
+
+    @wraps(original)
+    def asked(formula: sp.Basic, *given: object, **options: object) -> object:
+        is_users_question = is_users(sys._getframe(1)) and is_ours(formula)
+        return (answer if is_users_question else original)(formula, *given, **options)
+
+    return asked
+
+
+def find_whole_variables() -> None:
+    sp.Basic.has = _for_users(sp.Basic.has, _has)
+    sp.Expr.as_independent = _for_users(sp.Expr.as_independent, _as_independent)
+    sp.Basic.free_symbols = property(_for_users(sp.Basic.free_symbols.fget, _free_symbols))
