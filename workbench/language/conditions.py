@@ -42,7 +42,9 @@ class Comparisons:
     """What a rewritten model file calls. It gives a condition where formulas are compared."""
 
     left_to_python = False  # whether it has answered for a formula outside a test, as it must for a matrix
-    calling, counted, table = map(staticmethod, (containers.calling, containers.counted, containers.table))
+    calling = staticmethod(containers.calling)
+    counted = staticmethod(containers.counted)
+    table = staticmethod(containers.table)
 
     def __call__(self, signs: str, is_test: bool, left: Any, right: Any, *later: Callable[[], Any]) -> object:
         """As in Python, the `later` sides of a chain are evaluated only while no link is plainly false."""

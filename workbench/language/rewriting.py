@@ -53,7 +53,7 @@ class Rewriting(ast.NodeTransformer):
                 node.args = [_asking("counted", members)]
             case ast.Call(ast.Attribute(owner, "sum" | "prod") as method, [body, *_]) if arguments:
                 if not isinstance(body, ast.Lambda):
-                    method.value = _asking("summing", owner, ast.Constant(arguments), ast.Constant(others))
+                    method.value = _asking("summing", owner, _as_tuple(arguments), _as_tuple(others))
         node.func = _asking("calling", node.func)
         return node
 
@@ -103,6 +103,10 @@ class Rewriting(ast.NodeTransformer):
         names = {part.id for part in ast.walk(body) if isinstance(part, ast.Name)}
         names |= {".i" for part in ast.walk(body) if isinstance(part, ast.Attribute) and part.attr == "i"}
         return tuple(names & arguments), tuple(names - arguments)
+
+
+def _as_tuple(names: tuple[str, ...]) -> ast.expr:
+    return ast.Tuple([ast.Constant(name) for name in names], ast.Load())
 
 
 def _is_name(node: ast.AST, name: str) -> bool:

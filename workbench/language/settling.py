@@ -77,7 +77,7 @@ def _refuse_open_questions(name: str) -> None:
 
 def _compare_unlike_kinds(relation: type) -> None:
     """SymPy takes a number to differ from any condition, and from any vector."""
-    original = relation.__new__
+    original: Callable[..., object] = relation.__new__
 
     def made(kind: type, lhs: Any, rhs: Any, **options: object) -> object:
         if is_users(sys._getframe(1)) and has_formula([lhs, rhs]):

@@ -134,7 +134,7 @@ class Posterior(Summaries):
         run, model = self._whole_run("fitting"), self.model
         statistic = model.module.merge(run.statistic)
         statistics = statistics_of(model, statistic.size)
-        table = statistics.loaded([statistic]) if isinstance(statistics, InTurn) else _as_table(statistic)
+        table = statistics.as_table([statistic]) if isinstance(statistics, InTurn) else _as_table(statistic)
         found = fitted_values(
             statistics, table, run.start, names or self.hyperparameters._fields, bounds or {}, not names
         )

@@ -57,9 +57,10 @@ class Together:
     def loaded(self, layout: list[str], saved: list[Any]) -> GroupTable | None:
         """The table, unless the module has since come to keep another statistic."""
         later = later_fields(self.model, layout[2:]) if layout[:2] == self.layout[:2] else None
-        return None if later is None else self._completed(saved, later)
+        return None if later is None else self.as_table(saved, later)
 
-    def _completed(self, saved: list[Any], later: tuple[float, ...]) -> GroupTable:
+    def as_table(self, saved: list[Any], later: tuple[float, ...] = ()) -> GroupTable:
+        """The inverse of `saved`. Each group gains the `later` fields."""
         return (*saved, *(np.full_like(saved[0], value) for value in later))
 
 
@@ -72,7 +73,7 @@ class InTurn(Together):
         for group, (start, stop) in enumerate(pairwise(np.searchsorted(groups[order], np.arange(count + 1)))):
             sample, given = self.model.rows_of(x, of_groups(self.model, values, group), order[start:stop])
             statistics.append(self.model.call("statistic", [sample], given, size=self.size))
-        return self._completed(statistics, ())
+        return self.as_table(statistics)
 
     def merged(self, first: GroupTable, second: GroupTable) -> GroupTable:
         merge = np.frompyfunc(lambda *both: plain_statistic(self.model.module.merge(*both)), 2, 1)
@@ -91,7 +92,7 @@ class InTurn(Together):
     def saved(self, table: GroupTable) -> list[Any]:
         return [statistic if weight else None for weight, statistic in zip(table[0][:, 0], table[1][:, 0], strict=True)]
 
-    def _completed(self, saved: list[Any], later: tuple[float, ...]) -> GroupTable:
+    def as_table(self, saved: list[Any], later: tuple[float, ...] = ()) -> GroupTable:
         statistics = np.fromiter((each and plain_statistic(each) + later for each in saved), object, len(saved))
         return np.array([each[2] if each else 0 for each in saved], float)[:, None], statistics[:, None]
 
