@@ -9,7 +9,7 @@ _EXPORTS = {
     "InverseWishart LKJ LogNormal MatrixNormal Multinomial MultivariateNormal NegativeBinomial Normal Pareto Poisson "
     "StudentT Uniform VonMises Weibull Wishart",
     "syntax.errors": "ModelError",
-    "language.floats": "exact_floats",
+    "language.guards.floats": "exact_floats",
     "language.joint.claiming": "Conditional Exchangeable Expectation Marginal Seating",
     "language.joint.joining": "Joint Mixture",
     "language.joint.plates": "Plate array",

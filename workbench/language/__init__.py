@@ -1,5 +1,5 @@
 """What a user writes, and its translation into plain terms. `terms` and `spec` load no SymPy."""
 
-from workbench.language import safeguards
+from workbench.language.guards import safeguards
 
 safeguards.install()

@@ -32,7 +32,7 @@ from sympy import (
     sympify,
 )
 
-from workbench.language.floats import as_parameter, read_float
+from workbench.language.guards.floats import as_parameter, read_float
 from workbench.language.symbols import Array, Within, det, dot, multigamma, trace
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError

@@ -10,11 +10,11 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from workbench.language.callers import COMPARE
-from workbench.language.conditions import Comparisons
-from workbench.language.floats import exact_floats, written_floats
-from workbench.language.python_arithmetic import COMPUTE, LITERAL, PLAIN, Watching, compute, literal, plain
-from workbench.language.rewriting import Rewriting
+from workbench.language.guards.callers import COMPARE
+from workbench.language.guards.conditions import Comparisons
+from workbench.language.guards.floats import exact_floats, written_floats
+from workbench.language.guards.python_arithmetic import COMPUTE, LITERAL, PLAIN, Watching, compute, literal, plain
+from workbench.language.guards.rewriting import Rewriting
 
 
 def run_model_file(path: Path) -> dict[str, Any]:

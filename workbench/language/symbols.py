@@ -26,7 +26,7 @@ class Declared(Symbol):
     __slots__ = ("hides", "meaning", "needs", "owner", "serial", "whole")
     meaning: Variable | Term
     needs: set["Declared"]  # the declarations that its domain or its term uses
-    hides: set["Declared"]  # those of its term, which SymPy cannot see; see `hidden_parts.py`
+    hides: set["Declared"]  # those of its term, which SymPy cannot see; see `guards/hidden_parts.py`
     owner: Any  # its index system, if it has one
     serial: int
     whole: Any  # what its user holds: itself, or the vector, matrix or table that it names

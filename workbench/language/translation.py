@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions import Determinant, Identity, Inverse, MatPow, Trace, Transpose
 
-from workbench.language.floats import read_float
+from workbench.language.guards.floats import read_float
 from workbench.language.named_functions import stirling1, stirling2
 from workbench.language.symbols import Array, Axis, Coordinate, Declared, Inner, MatrixOver, Over, Pieces, Within
 from workbench.syntax import terms as t

@@ -11,12 +11,12 @@ from typing import Any
 from sympy import Basic, Expr, MatrixExpr, Symbol, sympify
 from sympy.printing.precedence import PRECEDENCE
 
-from workbench.language.callers import is_users
 from workbench.language.domains import read_domain
+from workbench.language.guards.callers import is_users
+from workbench.language.guards.ties import has_point_masses, means_values
 from workbench.language.joint.assembling import Member, joint_spec
 from workbench.language.models import Family, declaration
 from workbench.language.symbols import Array, Declared, OnPlates, RealNode, Subscripted, sealed
-from workbench.language.ties import has_point_masses, means_values
 from workbench.language.translation import Translator
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError

@@ -13,7 +13,7 @@ from typing import Any
 import sympy as sp
 from sympy.functions.elementary import piecewise
 
-from workbench.language.callers import is_library
+from workbench.language.guards.callers import is_library
 from workbench.language.symbols import Array, Declared, Subscripted
 from workbench.syntax.errors import ModelError
 

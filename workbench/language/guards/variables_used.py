@@ -10,8 +10,8 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.language.callers import is_users
-from workbench.language.hidden_parts import other_spelling
+from workbench.language.guards.callers import is_users
+from workbench.language.guards.hidden_parts import other_spelling
 from workbench.language.symbols import Array, Declared, is_ours
 from workbench.syntax.errors import ModelError
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.language.ties import has_formula, has_number, has_point_masses, is_formula, unseen
-from workbench.language.variables_used import FreeSymbols
+from workbench.language.guards.ties import has_formula, has_number, has_point_masses, is_formula, unseen
+from workbench.language.guards.variables_used import FreeSymbols
 
 _OF_TWO_SETS = {"isdisjoint", "issubset", "issuperset", "intersection", "difference", "symmetric_difference"}
 

@@ -14,9 +14,8 @@ import sympy as sp
 from sympy.core.assumptions import _assume_defined
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
-from workbench.language.callers import COMPARE, is_library, is_users
-from workbench.language.symbols import Coordinate, is_ours
-from workbench.language.ties import (
+from workbench.language.guards.callers import COMPARE, is_library, is_users
+from workbench.language.guards.ties import (
     equal_values,
     has_formula,
     has_point_masses,
@@ -25,6 +24,7 @@ from workbench.language.ties import (
     means_values,
     unseen,
 )
+from workbench.language.symbols import Coordinate, is_ours
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Variable

@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from workbench.language.callers import COMPARE
+from workbench.language.guards.callers import COMPARE
 from workbench.language.symbols import Array, Declared, RealNode, is_ours
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Variable

@@ -14,7 +14,7 @@ import sympy as sp
 from sympy.core.cache import clear_cache
 from sympy.core.sympify import converter
 
-from workbench.language.callers import is_library
+from workbench.language.guards.callers import is_library
 from workbench.syntax.errors import ModelError
 
 MOST_DIGITS = 12  # significant ones; rounding leaves 15 to 17 in all but about one float in 10,000

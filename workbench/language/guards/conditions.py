@@ -11,10 +11,9 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.language import containers
-from workbench.language.callers import for_the_user
-from workbench.language.symbols import Declared
-from workbench.language.ties import (
+from workbench.language.guards import containers
+from workbench.language.guards.callers import for_the_user
+from workbench.language.guards.ties import (
     asks_which_is_which,
     equal_values,
     has_formula,
@@ -22,7 +21,8 @@ from workbench.language.ties import (
     is_formula,
     unseen,
 )
-from workbench.language.variables_used import FreeSymbols
+from workbench.language.guards.variables_used import FreeSymbols
+from workbench.language.symbols import Declared
 from workbench.syntax.errors import ModelError
 
 IN_PYTHON: dict[str, Callable[[Any, Any], object]] = {

@@ -11,9 +11,9 @@ from types import CodeType, FrameType
 
 import sympy as sp
 
-from workbench.language.callers import COMPARE, is_users
+from workbench.language.guards.callers import COMPARE, is_users
+from workbench.language.guards.ties import has_number, has_point_masses, unseen
 from workbench.language.symbols import Declared, RealNode
-from workbench.language.ties import has_number, has_point_masses, unseen
 
 _LOOKUPS = ("CONTAINS_OP", "BINARY_SUBSCR", "PRECALL", "CALL")
 _DISPLAYS = ("BUILD_SET", "BUILD_MAP", "BUILD_CONST_KEY_MAP")

@@ -12,11 +12,11 @@ import sympy as sp
 from sympy.core import exprtools
 from sympy.functions.elementary.miscellaneous import MinMaxBase
 
-from workbench.language.hidden_parts import refuse_partial_changes
-from workbench.language.session_lookups import refuse_lookups_among_numbers
-from workbench.language.settling import refuse_settled_conditions
+from workbench.language.guards.hidden_parts import refuse_partial_changes
+from workbench.language.guards.session_lookups import refuse_lookups_among_numbers
+from workbench.language.guards.settling import refuse_settled_conditions
+from workbench.language.guards.variables_used import find_whole_variables
 from workbench.language.symbols import is_ours
-from workbench.language.variables_used import find_whole_variables
 
 # SymPy answers "no" for these when it means "not always". For example, it denies that binomial(k, 3) is non-negative,
 # that gamma(2*k + 3/2) is positive and that rf(1/2, k) is ever a whole number.

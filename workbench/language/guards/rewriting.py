@@ -2,8 +2,8 @@
 
 import ast
 
-from workbench.language.callers import COMPARE
-from workbench.language.conditions import IN_PYTHON
+from workbench.language.guards.callers import COMPARE
+from workbench.language.guards.conditions import IN_PYTHON
 
 
 def stays_as_written(node: ast.AST) -> bool:

@@ -12,8 +12,8 @@ from copy import deepcopy
 from fractions import Fraction
 from typing import Any
 
-from workbench.language.floats import Computed, read_float
-from workbench.language.rewriting import stays_as_written
+from workbench.language.guards.floats import Computed, read_float
+from workbench.language.guards.rewriting import stays_as_written
 from workbench.syntax.errors import ModelError
 
 COMPUTE, LITERAL, PLAIN = "__compute__", "__literal__", "__plain__"  # these functions' names in a model file
