@@ -239,6 +239,8 @@ def test_a_named_law_keeps_its_support_when_it_is_shifted(tmp_path):
         "import numba\n@numba.njit(cache=False)\ndef half(n): return n / 2 if n > 0 else 0\np = half(1) / 2",
         "import copy; p = 0.25 * (copy.deepcopy({'of': [j]})['of'][0] is j)",
         "import pandas; p = float(pandas.DataFrame({'a': [0.25], 'b': [1]})[['a']].get('a')[0])",
+        "class Town:\n    keys, pop = (), 4\np = 1 / Town().pop",
+        "p = 1 if exp(x) in (x * exp(x)).free_symbols else 0.25",
         "p = 1 if sympy.ImmutableMatrix(0, 0, []) else 0.25",
         "p = Counter('abcd').get('a') / len({0, 1}.union([2, 3]))",
         "class A:\n    def p(self): return 0.25\nclass B(A):\n    def p(self): return super().p()\np = B().p()",

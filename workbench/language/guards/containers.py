@@ -61,7 +61,7 @@ class _ByNumber:
                     refuse_ties("A dict", [key], self.entries.keys())
             return method(*arguments, **options)
 
-        return checked
+        return checked if callable(method) else method
 
     def __getitem__(self, key: object) -> object:
         return self.__getattr__("__getitem__")(key)

@@ -12,17 +12,17 @@ import sympy as sp
 
 from workbench.language.guards.callers import is_users
 from workbench.language.guards.hidden_parts import other_spelling
-from workbench.language.symbols import Array, Declared, is_ours
+from workbench.language.symbols import Array, Declared, Subscripted, is_ours
 from workbench.syntax.errors import ModelError
 
 
 class FreeSymbols(set[Any]):
-    """Those of a formula, with each variable as its user holds it. `in` answers as `has` does."""
+    """Those of a formula, with each variable as its user holds it. For an entry, `in` answers as `has` does."""
 
     formula: sp.Basic
 
     def __contains__(self, item: object) -> bool:
-        return super().__contains__(item) or (isinstance(item, sp.Basic) and _has(self.formula, item))
+        return super().__contains__(item) or (isinstance(item, Array | Subscripted) and _has(self.formula, item))
 
 
 def _symbol_of(given: object) -> object:
