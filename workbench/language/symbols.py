@@ -96,7 +96,7 @@ class Axis:
 class RealNode(Expr):
     """A node whose value is a real number, which SymPy cannot compute.
 
-    SymPy may probe it with numbers in place of all its symbols, even its name or its vector. It must bear that.
+    SymPy may put a number in place of any of its symbols, even its name or its vector, and then print it.
     """
 
     is_commutative = True
@@ -145,6 +145,12 @@ class Array(MatrixSymbol):
 
     def __iter__(self) -> Any:
         raise ModelError(f"{self.name} has no fixed length; use D.sum or D.prod")
+
+
+def symbol_of(given: Any) -> Any:
+    """The symbol that names a whole vector, matrix or table. Anything else stays as it is."""
+    symbol = given.args[0] if isinstance(given, Array) else getattr(given, "symbol", None)
+    return symbol if isinstance(symbol, Declared) else given
 
 
 class Pieces(RealNode):

@@ -65,9 +65,9 @@ def loaded_run(
 
 
 def later_fields(model: Generated, saved_fields: Sequence[str]) -> tuple[float, ...] | None:
-    """What completes a saved statistic, or None if the module keeps another.
+    """The values of the fields that a saved statistic lacks, or None if the module keeps another statistic.
 
-    A file without the field `fractional` took each whole count for exact, which is what 0 says there.
+    Only `fractional` may be missing. Such a file took each whole count for exact, and a 0 there says the same.
     """
     endings = {tuple(saved_fields): (), (*saved_fields, "fractional"): (0.0,)}
     return endings.get(model.module.Statistic._fields)

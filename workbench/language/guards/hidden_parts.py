@@ -72,11 +72,11 @@ def _require_reachable(formula: object, targets: list[object]) -> None:
 
 def _replaced(first: object, *others: object, **_: object) -> list[object]:
     """The old expressions, in any of the ways in which they can be given."""
-    if others or isinstance(first, str):
+    if others:
         return [first]
     if isinstance(first, Mapping | sp.Dict):
         return list(first)
-    return [pair[0] for pair in first] if isinstance(first, Collection | sp.Tuple) else []
+    return [pair[0] for pair in first] if isinstance(first, Collection) else []
 
 
 def _guard_replacing(kind: type, method: str) -> None:

@@ -48,7 +48,7 @@ def _is_never_zero(formula: sp.Basic) -> bool:
     return not has_point_masses(formula) if formula.is_Matrix else formula.is_zero is False
 
 
-def _refuse_comparing_values(comparison: str, if_equal: bool) -> None:
+def _refuse_comparing_values(comparison: str, if_equal: bool, blind: str = "Python's ==, != and `match`") -> None:
     """No rewriting reaches `match`, NumPy, or a session. There a count would equal nothing but itself."""
     by_spelling = getattr(sp.Expr, comparison)
 
@@ -56,7 +56,7 @@ def _refuse_comparing_values(comparison: str, if_equal: bool) -> None:
     def checked(formula: sp.Expr, other: object, *options: object, **named: object) -> object:
         answer = by_spelling(formula, other, *options, **named)
         if answer is not if_equal and is_users(caller := sys._getframe(1)) and means_values(formula, other, caller):
-            raise unseen("Python's ==, != and `match`" if "_" in comparison else "SymPy's `equals`", formula)
+            raise unseen(blind, formula)
         return answer
 
     setattr(sp.Expr, comparison, checked)
@@ -111,8 +111,9 @@ def refuse_settled_conditions() -> None:
     """Refuse a condition that Python or SymPy would settle for a formula, or may have settled."""
     for kind in (sp.Expr, BooleanFunction, sp.Contains):
         kind.__bool__ = _truth
-    for comparison, if_equal in (("__eq__", True), ("__ne__", False), ("equals", True)):
-        _refuse_comparing_values(comparison, if_equal)
+    _refuse_comparing_values("__eq__", if_equal=True)
+    _refuse_comparing_values("__ne__", if_equal=False)
+    _refuse_comparing_values("equals", if_equal=True, blind="SymPy's `equals`")
     for fact in _assume_defined:
         _refuse_open_questions(f"is_{fact}")
     for relation in (sp.Eq, sp.Ne):

@@ -8,7 +8,7 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from workbench.language.guards.callers import COMPARE
-from workbench.language.symbols import Array, Declared, RealNode, is_ours
+from workbench.language.symbols import Array, Declared, RealNode, is_ours, symbol_of
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Variable
 
@@ -52,7 +52,7 @@ def has_point_masses(formula: sp.Expr) -> bool:
 
 def asks_which_is_which(left: sp.Expr, right: sp.Expr) -> bool:
     """Whether two formulas are variables that almost never tie. Counts, entries and sites may, and so may an atom."""
-    symbols = [side.args[0] if isinstance(side, Array) else side for side in (left, right)]
+    symbols = map(symbol_of, (left, right))
     variables = [each.meaning for each in symbols if isinstance(each, Declared) and not each.hides]
     domains = [each.domain for each in variables if isinstance(each, Variable)]
     may_tie = any(each.atoms for each in domains) or (has_point_masses(left) and has_point_masses(right))

@@ -12,7 +12,7 @@ import sympy as sp
 
 from workbench.language.guards.callers import is_users
 from workbench.language.guards.hidden_parts import other_spelling
-from workbench.language.symbols import Array, Declared, Subscripted, is_ours
+from workbench.language.symbols import Array, Declared, Subscripted, is_ours, symbol_of
 from workbench.syntax.errors import ModelError
 
 
@@ -25,12 +25,6 @@ class FreeSymbols(set[Any]):
         return super().__contains__(item) or (isinstance(item, Array | Subscripted) and _has(self.formula, item))
 
 
-def _symbol_of(given: object) -> object:
-    """That of a whole variable. Anything else stays as it is."""
-    symbol = given.args[0] if isinstance(given, Array) else getattr(given, "symbol", None)
-    return symbol if isinstance(symbol, Declared) else given
-
-
 def _refuse_other_entries(formula: sp.Basic, patterns: list[object]) -> None:
     for entry in patterns:
         if isinstance(entry, sp.Basic) and (other := other_spelling(formula, entry, patterns)) is not None:
@@ -40,21 +34,21 @@ def _refuse_other_entries(formula: sp.Basic, patterns: list[object]) -> None:
 
 
 def _has(formula: sp.Basic, *given: object) -> bool:
-    patterns = [_symbol_of(each) for each in given]
+    patterns = [symbol_of(each) for each in given]
     if not (found := formula.has(*patterns)):
         _refuse_other_entries(formula, patterns)
     return found
 
 
 def _as_independent(formula: sp.Expr, *given: object, **options: object) -> object:
-    patterns = [_symbol_of(each) for each in given]
+    patterns = [symbol_of(each) for each in given]
     _refuse_other_entries(formula, patterns)
     holders = [part for part in formula.atoms(Declared, Array) if part.has(*patterns)]
     return formula.as_independent(*patterns, *holders, **options)
 
 
 def _free_symbols(formula: sp.Basic) -> FreeSymbols:
-    symbols = {_symbol_of(each) for each in formula.free_symbols}
+    symbols = {symbol_of(each) for each in formula.free_symbols}
     symbols = symbols.union(*(getattr(each, "hides", ()) for each in symbols))
     found = FreeSymbols(getattr(each, "whole", each) for each in symbols)
     found.formula = formula

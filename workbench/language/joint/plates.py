@@ -16,7 +16,7 @@ from workbench.language.guards.callers import is_users
 from workbench.language.guards.ties import has_point_masses, means_values
 from workbench.language.joint.assembling import Member, joint_spec
 from workbench.language.models import Family, declaration
-from workbench.language.symbols import Array, Declared, OnPlates, RealNode, Subscripted, sealed
+from workbench.language.symbols import Array, Declared, OnPlates, RealNode, Subscripted, sealed, symbol_of
 from workbench.language.translation import Translator
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
@@ -180,8 +180,8 @@ class Table:
         if isinstance(other, Number):
             is_by_value = has_point_masses(self.symbol)
         else:
-            caller, against = sys._getframe(1), other.symbol if isinstance(other, Table) else other
-            is_by_value = is_users(caller) and means_values(self.symbol, against, caller)
+            caller = sys._getframe(1)
+            is_by_value = is_users(caller) and means_values(self.symbol, symbol_of(other), caller)
         if is_by_value:
             self._sympy_()
         return self is other

@@ -60,7 +60,7 @@ class Together:
         return None if later is None else self.as_table(saved, later)
 
     def as_table(self, saved: list[Any], later: tuple[float, ...] = ()) -> GroupTable:
-        """The inverse of `saved`. Each group gains the `later` fields."""
+        """The table whose saved form this is. `later` gives the values of the fields that the saved form lacks."""
         return (*saved, *(np.full_like(saved[0], value) for value in later))
 
 
