@@ -37,6 +37,7 @@ share = m[D.i] / D.sum(m[D.i])
         lambda: dot(m, m).subs(m[D.i], 1),
         lambda: D.sum(m[D.i] * m[D.i - 1], start=2).subs(m[D.i], 1),
         lambda: N.sum(lambda j: w[j]).subs(w[N.i], 1),
+        lambda: N.sum(lambda j: dot(h[j], m)).subs(h[N.i], m),
         lambda: (a * b).subs("a", 1),
         lambda: diff(a * b, Symbol("a")),
     ],
@@ -51,6 +52,7 @@ def test_a_change_that_reaches_every_part_is_made():
     assert share.subs(m[D.i], exp(m[D.i])) == exp(m[D.i]) / D.sum(exp(m[D.i]))
     assert (a * m[D.i]).subs(zip([D.i], [1], strict=True)) == a * m[1]
     assert dot(h[N.i], m).subs(h[N.i], m) == dot(m, m)
+    assert dot(h[N.i], h[N.i - 1]).subs(h[N.i], m) == dot(m, h[N.i - 1])
     assert (m[1] * m[2]).subs(m[1], a) == a * m[2]
     assert (m[D.i] * m[D.i - 1]).subs(m[D.i], a) == a * m[D.i - 1]
     assert diff(b * over_pairs, b) == over_pairs
@@ -60,3 +62,9 @@ def test_a_change_that_reaches_every_part_is_made():
 def test_simplifying_a_piece_leaves_its_sum_alone(condition):
     total = D.sum(a * m[D.i])
     assert simplify(Piecewise((total, condition), (0, True))).args[0].expr == total
+
+
+def test_a_formula_may_use_a_vector_under_another_subscript():
+    assert dot(h[N.i], m).has(h[N.i]) and not dot(h[N.i - 1], m).has(h[N.i])
+    with pytest.raises(ModelError, match="ask for the whole variable, h"):
+        dot(h[1], m).has(h[N.i])

@@ -23,12 +23,13 @@ _SYMBOLS = {
 class Declared(Symbol):
     """A symbol that knows what it stands for. Two declarations are never equal, even under one name."""
 
-    __slots__ = ("hides", "meaning", "needs", "owner", "serial", "whole")
+    __slots__ = ("entry", "hides", "meaning", "needs", "owner", "serial", "whole")
     meaning: Variable | Term
     needs: set["Declared"]  # the declarations that its domain or its term uses
     hides: set["Declared"]  # those of its term, which SymPy cannot see; see `guards/hidden_parts.py`
     owner: Any  # its index system, if it has one
     serial: int
+    entry: Expr  # only if it is short for an entry h[t] that is a vector or a matrix
     whole: Any  # what its user holds: itself, or the vector, matrix or table that it names
 
     def __new__(cls, name: str, meaning: Variable | Term, owner: Any = None, **assumptions: bool) -> "Declared":

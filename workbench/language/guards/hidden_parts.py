@@ -14,7 +14,7 @@ import sympy as sp
 from sympy.functions.elementary import piecewise
 
 from workbench.language.guards.callers import is_library
-from workbench.language.symbols import Array, Declared, Subscripted
+from workbench.language.symbols import Array, Declared, Subscripted, symbol_of
 from workbench.syntax.errors import ModelError
 
 
@@ -27,11 +27,13 @@ def _out_of_reach(formula: sp.Basic) -> Iterator[set[Declared]]:
 
 def other_spelling(formula: sp.Basic, target: sp.Basic, targets: list[object]) -> sp.Basic | None:
     """A part that stays, although it may have an entry in common with the target, as x, x[1] and x[i] in a sum do."""
+    is_of_vectors = as_entry(target) is not target  # then the variable's entries hide their subscripts, but bind none
+    target, targets = as_entry(target), list(map(as_entry, targets))
     variable = _variable_of(target)
     if variable is None or variable in targets:
         return None
-    bound = set().union(*_out_of_reach(formula))
-    for part in sp.preorder_traversal(formula):
+    bound = set().union(*(hidden for hidden in _out_of_reach(formula) if variable not in hidden or not is_of_vectors))
+    for part in map(as_entry, sp.preorder_traversal(formula)):
         if _variable_of(part) == variable and part not in targets:
             is_shifted = not (part.is_Matrix or target.is_Matrix) and any(
                 (here - there).is_nonzero for here, there in zip(part.args[1:], target.args[1:], strict=True)
@@ -39,6 +41,11 @@ def other_spelling(formula: sp.Basic, target: sp.Basic, targets: list[object]) -
             if not is_shifted or part.has(*bound):
                 return part
     return None
+
+
+def as_entry(part: Any) -> Any:
+    """An entry h[t] of vectors with its subscript in sight, as an entry of numbers has it. Anything else stays."""
+    return getattr(symbol_of(part), "entry", part)
 
 
 def _variable_of(part: sp.Basic) -> Declared | None:

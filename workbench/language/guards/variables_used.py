@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 
 from workbench.language.guards.callers import is_users
-from workbench.language.guards.hidden_parts import other_spelling
+from workbench.language.guards.hidden_parts import as_entry, other_spelling
 from workbench.language.symbols import Array, Declared, Subscripted, is_ours, symbol_of
 from workbench.syntax.errors import ModelError
 
@@ -26,8 +26,9 @@ class FreeSymbols(set[Any]):
 
 
 def _refuse_other_entries(formula: sp.Basic, patterns: list[object]) -> None:
-    for entry in patterns:
-        if isinstance(entry, sp.Basic) and (other := other_spelling(formula, entry, patterns)) is not None:
+    for pattern in patterns:
+        if isinstance(pattern, sp.Basic) and (other := other_spelling(formula, pattern, patterns)) is not None:
+            entry = as_entry(pattern)
             raise ModelError(
                 f"SymPy cannot see whether {other} uses {entry}: ask for the whole variable, {entry.args[0]}"
             )

@@ -173,6 +173,7 @@ class Table:
         place = p.Item(variable.name, tuple(map(translate, entry.args[1:])))
         member = Member(f"{variable.name}#{next(_numbers)}", variable.shape, variable.domain, place=place)
         symbol = Declared(str(entry), member, like.rows.owner, real=True)
+        symbol.entry = entry
         return Array(symbol.standing_for({self.symbol, *translate.used}), *like.shape)
 
     def __eq__(self, other: object) -> bool:
