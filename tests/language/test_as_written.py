@@ -109,6 +109,15 @@ def test_a_named_law_keeps_its_support_in_a_claim():
         ("Q(1, 4) + Counter([j])[1]", "A dict cannot see"),
         ("{0: Q(1, 8)}.setdefault(j, Q(3, 8))", "A dict cannot see the value of j"),
         ("Q(1, 2) / len({j, k})", "The length of a set cannot see"),
+        ("sum(Q(1, 4) for _ in {j, k})", "A loop over a set"),
+        ("sum({j, k}) / 3", "A loop over a set"),
+        ("math.prod({j, 1})", "A loop over a set"),
+        ("sympy.Add(*set([j, k])) / 3", "A loop over a set"),
+        ("Q(1, 2) / len(list({j} | {k}))", "A loop over a set"),
+        ("Q(1, 2) if {k} & {0} else 0", "A set cannot see the value of k"),
+        ("Q(1, 2) if {0} - {k} else 0", "A set cannot see the value of k"),
+        ("Q(1, 2) if {0} ^ {k} else 0", "A set cannot see the value of k"),
+        ("Q(1, 2) if [k] & {0: 1}.keys() else 0", "A set cannot see the value of k"),
         ("Q(1, 2) if {j, k} <= {0} else 0", "A set or dict cannot see"),
         ("Q(1, 2) if 0 in {j, k} else 0", "A set or dict cannot see"),
         ("Q(1, 2) if j.is_even else 0", "is_even cannot see the value of j"),
@@ -154,6 +163,12 @@ def test_a_match_statement_cannot_see_a_condition(tmp_path, subject):
         checked(tmp_path, f"match {subject}:\n    case True: p = 0.25\n    case _: p = 0.5\nmodel = Family(j, p)")
 
 
+@pytest.mark.parametrize("lines", ["for _ in seen: pass", "seen &= {0}", "seen -= {0}"])
+def test_a_set_that_has_gathered_counts_cannot_see_their_values(tmp_path, lines):
+    with pytest.raises(ModelError, match="model.py:5: .*cannot see the value of"):
+        checked(tmp_path, f"seen = set(); seen.add(j); seen.add(k)\n{lines}")
+
+
 WHOLE = """N, D = Plate("N"), Prefixes(); n, i = N.i, D.i
 z, g, w, h = N.vector("z", Binary), N.vector("g", Binary), N.vector("w", Real), N.each(D.vector("h", Real))
 u, v, r, s = D.vector("u", Count), D.vector("v", Count), D.vector("r", Real), D.vector("s", Real)
@@ -194,6 +209,17 @@ def test_python_may_ask_which_variables_a_formula_has(tmp_path, fact):
 def test_a_formula_may_use_an_entry_under_another_subscript(tmp_path, question):
     with pytest.raises(ModelError, match="ask for the whole variable, w"):
         checked(tmp_path, f"{WHOLE}f = x * N.sum(w[n])\n{question}")
+
+
+def test_a_set_of_variables_is_not_asked_for_an_entry(tmp_path):
+    with pytest.raises(ModelError, match="ask for all of it, w"):
+        checked(tmp_path, f"{WHOLE}w[n] in (x * w[n]).free_symbols - {{x}}")
+
+
+@pytest.mark.parametrize("line", ["(x > 1) & same", "same & (x > 1)", "both = x > 1; both &= same"])
+def test_a_condition_is_not_joined_to_what_python_has_settled(tmp_path, line):
+    with pytest.raises(ModelError, match="a condition here is plain True or False"):
+        checked(tmp_path, f"{WHOLE}same = r == s\n{line}")
 
 
 @pytest.mark.parametrize("condition", ["Eq(z[n], k)", "w[n] > x", "N.sum(w[n]) > x", "D.sum(r[i]) > Sample().max(x)"])
@@ -244,6 +270,12 @@ def test_a_named_law_keeps_its_support_when_it_is_shifted(tmp_path):
         "p = 1 if sympy.ImmutableMatrix(0, 0, []) else 0.25",
         "p = Counter('abcd').get('a') / len({0, 1}.union([2, 3]))",
         "class A:\n    def p(self): return 0.25\nclass B(A):\n    def p(self): return super().p()\np = B().p()",
+        "p = math.prod(0.5 for _ in (j * k).free_symbols)",
+        "p = math.prod(0.5 for _ in (j * x).free_symbols - {x} | {k})",
+        "p = 0.25 if j not in {k, x} & (j * k).free_symbols else 1",
+        "p = math.prod(0.5 for _ in {x, scalar('y', Positive)})",
+        "first, *others = sorted({1, 2, 3} - {2}); p = 1 / sum([first, *others])",
+        "seen = alias = {4, 5}; seen &= {4}; p = 1 / sum(alias) * (6 & 3 ^ 3)",
         "match {0.5: 0.25}:\n    case {0.5: p}: pass",
     ],
 )

@@ -4,7 +4,7 @@ A formula may still be a key among formulas, as in an update. What depends on it
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Set
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from typing import Any
 
 import sympy as sp
@@ -16,7 +16,7 @@ _OF_TWO_SETS = {"isdisjoint", "issubset", "issuperset", "intersection", "differe
 
 
 def counted(members: Any, blind: str = "The length of a set") -> Any:
-    """What `len` is given. How many members a set of counts has depends on their values."""
+    """What `len` or a loop is given. How many members a set of counts has depends on their values."""
     if isinstance(members, Set | Counter | sp.FiniteSet) and not isinstance(members, FreeSymbols) and len(members) > 1:
         counts = [each for each in members if is_formula(each) and has_point_masses(each)]
         if counts and (counts[1:] or any(map(has_number, members))):
@@ -74,6 +74,13 @@ def refuse_ties(blind: str, keys: Collection[object], members: Collection[object
         suspects += filter(has_formula, keys)
     if suspects:
         raise unseen(blind, suspects[0])
+
+
+def refuse_ties_of_sets(left: Any, right: Any) -> None:
+    """The operators `&`, `-` and `^` match the members of two sets. A dict's keys may also be matched with a list."""
+    has_set = isinstance(left, Set) or isinstance(right, Set)
+    if has_set and all(isinstance(side, Set | Mapping | list | tuple | range) for side in (left, right)):
+        refuse_ties("A set", left, right)
 
 
 def _may_tie(key: object) -> bool:

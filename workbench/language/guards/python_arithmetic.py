@@ -12,6 +12,7 @@ from copy import deepcopy
 from fractions import Fraction
 from typing import Any
 
+from workbench.language.guards.containers import refuse_ties_of_sets
 from workbench.language.guards.floats import Computed, read_float
 from workbench.language.guards.rewriting import stays_as_written
 from workbench.syntax.errors import ModelError
@@ -25,8 +26,10 @@ _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "FloorDiv": operator.floordiv,
     "Mod": operator.mod,
     "Pow": operator.pow,
+    "BitAnd": operator.and_,
+    "BitXor": operator.xor,
 }
-_IN_PLACE = {name: getattr(operator, f"i{operation.__name__}") for name, operation in _OPERATIONS.items()}
+_IN_PLACE = {name: getattr(operator, f"i{each.__name__.rstrip('_')}") for name, each in _OPERATIONS.items()}
 _LONGEST = 10_000  # bits of an exact number; those of a numerical loop would grow without end
 
 
@@ -146,6 +149,7 @@ def plain(value: object) -> object:
 def compute(name: str, left: Any, right: Any, in_place: bool = False) -> Any:
     """What Python's operator gives. A float is the one nearest to the exact result, where that is known."""
     if not (_is_number(left) and _is_number(right)):
+        refuse_ties_of_sets(left, right)
         return (_IN_PLACE if in_place else _OPERATIONS)[name](left, right)
     result = _OPERATIONS[name](*(float(each) if isinstance(each, float) else each for each in (left, right)))
     if not isinstance(result, float):

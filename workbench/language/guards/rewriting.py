@@ -5,6 +5,8 @@ import ast
 from workbench.language.guards.callers import COMPARE
 from workbench.language.guards.conditions import IN_PYTHON
 
+_LOOPING = {"sum", "prod", "reduce", "list", "tuple", "sorted", "map", "filter", "zip", "enumerate", "iter"}
+
 
 def stays_as_written(node: ast.AST) -> bool:
     """A pattern can hold no call. Nor can Numba compile ours, and no formula enters a function that it compiles."""
@@ -13,7 +15,7 @@ def stays_as_written(node: ast.AST) -> bool:
 
 
 class Rewriting(ast.NodeTransformer):
-    """Sends each comparison, lookup and sum through the file's `Comparisons`."""
+    """Sends each comparison, lookup, loop and sum through the file's `Comparisons`."""
 
     def __init__(self) -> None:
         self.tests: set[ast.AST] = set()  # the expressions whose truth decides what Python does next
@@ -46,15 +48,31 @@ class Rewriting(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         """Python's `len` and its sets go by spelling, and a sum binds its index under every name."""
-        arguments, others = self._names_in(node.args[0]) if node.args else ((), ())
+        has_body = node.args and not isinstance(node.args[0], ast.Lambda)
+        arguments, others = self._names_in(node.args[0]) if has_body else ((), ())
         self.generic_visit(node)
+        match node.func:
+            case ast.Name(name) | ast.Attribute(attr=name) if name in _LOOPING:
+                node.args = [each if isinstance(each, ast.Starred) else _looped_over(each) for each in node.args]
         match node:
             case ast.Call(ast.Name("len"), [members]):
                 node.args = [_asking("counted", members)]
-            case ast.Call(ast.Attribute(owner, "sum" | "prod") as method, [body, *_]) if arguments:
-                if not isinstance(body, ast.Lambda):
-                    method.value = _asking("summing", owner, _as_tuple(arguments), _as_tuple(others))
+            case ast.Call(ast.Attribute(owner, "sum" | "prod") as method) if arguments:
+                method.value = _asking("summing", owner, _as_tuple(arguments), _as_tuple(others))
         node.func = _asking("calling", node.func)
+        return node
+
+    def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
+        self.generic_visit(node)
+        node.iter = _looped_over(node.iter)
+        return node
+
+    visit_comprehension = visit_For
+
+    def visit_Starred(self, node: ast.Starred) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.ctx, ast.Load):
+            node.value = _looped_over(node.value)
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
@@ -103,6 +121,11 @@ class Rewriting(ast.NodeTransformer):
         names = {part.id for part in ast.walk(body) if isinstance(part, ast.Name)}
         names |= {".i" for part in ast.walk(body) if isinstance(part, ast.Attribute) and part.attr == "i"}
         return tuple(names & arguments), tuple(names - arguments)
+
+
+def _looped_over(members: ast.expr) -> ast.expr:
+    """A loop would meet both members of `{j, k}`, even where they are equal."""
+    return _asking("counted", members, ast.Constant("A loop over a set, unlike one over a tuple,"))
 
 
 def _as_tuple(names: tuple[str, ...]) -> ast.expr:

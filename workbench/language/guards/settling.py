@@ -15,6 +15,7 @@ from sympy.core.assumptions import _assume_defined
 from sympy.logic.boolalg import Boolean, BooleanFunction
 
 from workbench.language.guards.callers import COMPARE, is_library, is_users
+from workbench.language.guards.python_arithmetic import compute
 from workbench.language.guards.ties import (
     equal_values,
     has_formula,
@@ -155,6 +156,8 @@ def _has_a_plain_truth(conditions: Sequence[object]) -> bool:
 
 def _may_have_compared_formulas(caller: FrameType) -> bool:
     """A model file knows. In a session, that is any code of the user's which names a formula."""
+    if caller.f_code is compute.__code__ and caller.f_back:  # it applies `&` on the file's behalf
+        caller = caller.f_back
     if COMPARE in caller.f_globals:
         return bool(caller.f_globals[COMPARE].left_to_python)
     if is_library(caller):

@@ -16,13 +16,31 @@ from workbench.language.symbols import Array, Declared, Subscripted, is_ours, sy
 from workbench.syntax.errors import ModelError
 
 
+def _staying_free(method: str) -> Any:
+    """An operator of sets whose result is still about variables, and not about their values."""
+
+    def combined(symbols: set[Any], other: object) -> object:
+        members = getattr(set, method)(symbols, other)
+        return members if members is NotImplemented else FreeSymbols(members)
+
+    return combined
+
+
 class FreeSymbols(set[Any]):
     """Those of a formula, with each variable as its user holds it. For an entry, `in` answers as `has` does."""
 
-    formula: sp.Basic
+    formula: sp.Basic | None = None  # None after an operation of sets
+
+    __and__, __rand__ = _staying_free("__and__"), _staying_free("__rand__")
+    __or__, __ror__ = _staying_free("__or__"), _staying_free("__ror__")
+    __sub__, __rsub__ = _staying_free("__sub__"), _staying_free("__rsub__")
 
     def __contains__(self, item: object) -> bool:
-        return super().__contains__(item) or (isinstance(item, Array | Subscripted) and _has(self.formula, item))
+        if (found := super().__contains__(item)) or not isinstance(item, Array | Subscripted):
+            return found
+        if self.formula is None and isinstance(item, Subscripted):
+            raise ModelError(f"a set of variables holds no entry such as {item}: ask for all of it, {item.args[0]}")
+        return self.formula is not None and _has(self.formula, item)
 
 
 def _refuse_other_entries(formula: sp.Basic, patterns: list[object]) -> None:
