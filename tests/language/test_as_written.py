@@ -110,6 +110,8 @@ def test_a_named_law_keeps_its_support_in_a_claim():
         ("{0: Q(1, 8)}.setdefault(j, Q(3, 8))", "A dict cannot see the value of j"),
         ("Q(1, 2) / len({j, k})", "The length of a set cannot see"),
         ("sum(Q(1, 4) for _ in {j, k})", "A loop over a set"),
+        ("Q(1, 2) / len((2 * k).free_symbols | {0})", "The length of a set cannot see"),
+        ("Q(1, 2) if k in {0} | (2 * x).free_symbols else 0", "truth value of Relational|cannot see the value"),
         ("sum({j, k}) / 3", "A loop over a set"),
         ("math.prod({j, 1})", "A loop over a set"),
         ("sympy.Add(*set([j, k])) / 3", "A loop over a set"),
@@ -211,9 +213,10 @@ def test_a_formula_may_use_an_entry_under_another_subscript(tmp_path, question):
         checked(tmp_path, f"{WHOLE}f = x * N.sum(w[n])\n{question}")
 
 
-def test_a_set_of_variables_is_not_asked_for_an_entry(tmp_path):
-    with pytest.raises(ModelError, match="ask for all of it, w"):
-        checked(tmp_path, f"{WHOLE}w[n] in (x * w[n]).free_symbols - {{x}}")
+@pytest.mark.parametrize(("entry", "formula"), [("w[n]", "w[n]"), ("h[1]", "dot(h[n], r)")])
+def test_a_set_of_variables_is_not_asked_for_an_entry(tmp_path, entry, formula):
+    with pytest.raises(ModelError, match=f"ask for all of it, {entry[0]}"):
+        checked(tmp_path, f"{WHOLE}{entry} in (x * {formula}).free_symbols - {{x}}")
 
 
 @pytest.mark.parametrize("line", ["(x > 1) & same", "same & (x > 1)", "both = x > 1; both &= same"])

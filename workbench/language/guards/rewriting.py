@@ -125,7 +125,7 @@ class Rewriting(ast.NodeTransformer):
 
 def _looped_over(members: ast.expr) -> ast.expr:
     """A loop would meet both members of `{j, k}`, even where they are equal."""
-    return _asking("counted", members, ast.Constant("A loop over a set, unlike one over a tuple,"))
+    return _asking("counted", members, ast.Constant("A loop over a set (use a tuple instead)"))
 
 
 def _as_tuple(names: tuple[str, ...]) -> ast.expr:

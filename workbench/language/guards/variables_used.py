@@ -17,11 +17,12 @@ from workbench.syntax.errors import ModelError
 
 
 def _staying_free(method: str) -> Any:
-    """An operator of sets whose result is still about variables, and not about their values."""
+    """An operator of sets. Its result is still about variables, and not their values, if it holds nothing else."""
 
     def combined(symbols: set[Any], other: object) -> object:
         members = getattr(set, method)(symbols, other)
-        return members if members is NotImplemented else FreeSymbols(members)
+        are_variables = members is not NotImplemented and all(isinstance(symbol_of(m), sp.Symbol) for m in members)
+        return FreeSymbols(members) if are_variables else members
 
     return combined
 
@@ -38,8 +39,8 @@ class FreeSymbols(set[Any]):
     def __contains__(self, item: object) -> bool:
         if (found := super().__contains__(item)) or not isinstance(item, Array | Subscripted):
             return found
-        if self.formula is None and isinstance(item, Subscripted):
-            raise ModelError(f"a set of variables holds no entry such as {item}: ask for all of it, {item.args[0]}")
+        if self.formula is None and isinstance(entry := as_entry(item), Subscripted):
+            raise ModelError(f"a set of variables holds no entry such as {entry}: ask for all of it, {entry.args[0]}")
         return self.formula is not None and _has(self.formula, item)
 
 
